@@ -1,0 +1,86 @@
+"""The only place that sets numba's options.
+
+Kernels are serial, release the GIL and never allocate: callers pass every buffer. That lets numba
+drop its reference counting, which otherwise costs two atomic operations per array per call.
+"""
+
+import contextlib
+import functools
+import sys
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call from Python, and cache it where a folder is writable."""
+    compiled = numba.njit(**_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # numba found no folder to write to
+        compiled._cache = _KernelCache(function)
+    return compiled
+
+
+def subkernel(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function)
+
+
+def inline(function: Function) -> Function:
+    """Compile a small function into each kernel that calls it."""
+    return numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(function)
+
+
+def frozen(values: ArrayLike, dtype: DTypeLike) -> Array:
+    """Fix dtype, layout and write flag, since each other combination would compile again."""
+    array = np.asarray(values, dtype, order="C")
+    view = array.view() if array.flags.aligned else array.copy()
+    view.flags.writeable = False
+    return view
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 64, np.uint8)
+    skip = -raw.ctypes.data % 64
+    return raw[skip : skip + size].view(dtype).reshape(shape)
+
+
+class _KernelCache(FunctionCache):
+    """numba's cache, made to notice a change in a callee that stands in another file."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
+        stamp = _source_stamp(self._py_func.__module__)
+        return (*super()._index_key(signature, codegen), stamp, bool(numba.config.BOUNDSCHECK))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):  # a full disk must not fail the call that compiled
+            super().save_overload(signature, compiled)
+
+
+@functools.cache
+def _source_stamp(module_name: str) -> int:
+    """Checksum of a module and of each module of this package that it draws on."""
+    found, waiting = set(), [module_name]
+    while waiting:
+        name = waiting.pop()
+        found.add(name)
+        for value in vars(sys.modules[name]).values():
+            is_module = isinstance(value, ModuleType)
+            origin = value.__name__ if is_module else getattr(value, "__module__", None)
+            if str(origin).startswith("fastseg.") and origin not in found:
+                waiting.append(str(origin))
+    files = (Path(str(sys.modules[name].__file__)) for name in sorted(found))
+    return zlib.crc32(b"".join(file.read_bytes() for file in files))

@@ -1,0 +1,105 @@
+"""A column of strings as two flat arrays, in the layout of Arrow's `large_string`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from fastseg.jit import Array, frozen
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Strings:
+    """String i is the UTF-8 in `data[offsets[i]:offsets[i + 1]]`. Both arrays are read-only."""
+
+    data: Array  # uint8
+    offsets: Array  # int64; the first need not be 0
+
+    @classmethod
+    def from_list(cls, texts: Iterable[str]) -> Self:
+        # Lone surrogates pass, so that offsets hold for every str.
+        return cls.from_encoded([text.encode("utf-8", "surrogatepass") for text in texts])
+
+    @classmethod
+    def from_encoded(cls, texts: list[bytes]) -> Self:
+        offsets = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
+        return cls(np.frombuffer(b"".join(texts), np.uint8), frozen(offsets, np.int64))
+
+    @classmethod
+    def from_arrow(cls, array: Any) -> Self:
+        """Share the bytes of one Arrow string array. A null becomes the empty string."""
+        import pyarrow as pa
+
+        array = array.cast(pa.large_string())
+        if array.null_count:
+            array = array.fill_null("")
+        if not len(array):
+            return cls.from_encoded([])
+        _, offsets, data = array.buffers()
+        bounds = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
+        return cls(frozen(np.frombuffer(data or b"", np.uint8), np.uint8), frozen(bounds, np.int64))
+
+    @classmethod
+    def concatenate(cls, columns: list[Self]) -> Self:
+        data = np.concatenate([c.data[c.offsets[0] : c.offsets[-1]] for c in columns])
+        return cls(frozen(data, np.uint8), join_offsets([c.offsets for c in columns]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> str:
+        start, end = self.offsets[index : index + 2].tolist()
+        return str(self.data.data[start:end], "utf-8", "surrogatepass")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self.data, self.offsets)
+
+    def slice(self, start: int, stop: int) -> Self:
+        return type(self)(self.data, self.offsets[start : stop + 1])
+
+    def cut(self, starts: Array, ends: Array) -> Self:
+        """A new column of the byte ranges `data[starts[i]:ends[i]]`."""
+        view = self.data.data
+        ranges = zip(starts.tolist(), ends.tolist(), strict=True)
+        data = np.frombuffer(b"".join([view[start:end] for start, end in ranges]), np.uint8)
+        return type(self)(data, offsets_of(ends - starts))
+
+    def to_list(self) -> list[str]:
+        view, bounds = self.data.data, pairwise(self.offsets.tolist())
+        return [str(view[start:end], "utf-8", "surrogatepass") for start, end in bounds]
+
+    def to_arrow(self) -> Any:
+        import pyarrow as pa
+
+        data = _without_surrogates(self.data[self.offsets[0] : self.offsets[-1]])
+        buffers = [None, pa.py_buffer(self.offsets - self.offsets[0]), pa.py_buffer(data)]
+        return pa.Array.from_buffers(pa.large_string(), len(self), buffers)
+
+
+def offsets_of(lengths: Any) -> Array:
+    """Where each of a run of items starts, given their lengths, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:], dtype=np.int64)
+    offsets.flags.writeable = False
+    return offsets
+
+
+def join_offsets(runs: list[Array]) -> Array:
+    """The offsets of several ragged arrays laid end to end."""
+    return offsets_of(np.concatenate([np.diff(offsets) for offsets in runs]))
+
+
+def _restore(data: Array, offsets: Array) -> Strings:
+    return Strings(frozen(data, np.uint8), frozen(offsets, np.int64))
+
+
+def _without_surrogates(data: Array) -> Array:
+    """Arrow forbids surrogates. U+FFFD has their length, so no offset moves."""
+    leads = np.flatnonzero(data[:-2] == 0xED)
+    leads = leads[data[leads + 1] >= 0xA0]
+    if len(leads):
+        data = data.copy()
+        data[leads[:, None] + np.arange(3)] = tuple("\ufffd".encode())
+    return data
