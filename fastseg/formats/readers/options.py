@@ -1,0 +1,12 @@
+"""What a user can tell the readers."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The columns apply to tables and JSON, and `lines` to plain text. Others ignore them."""
+
+    text_column: str | None = None
+    id_column: str | None = None
+    lines: bool = False
