@@ -24,7 +24,8 @@ class _Format(NamedTuple):
 
 # The first row that recognises a file reads it.
 _FORMATS = (
-    _Format(magic(b"PAR1"), "parquet.read", ".parquet .pq", takes_options=True),
+    # The fifth byte opens a Thrift record. An abstract may open with the receptor PAR1.
+    _Format(magic(b"PAR1\x15"), "parquet.read", ".parquet .pq", takes_options=True),
     _Format(magic(b"PK\x03\x04"), "xlsx.read", ".xlsx .xlsm", takes_options=True),
     _Format(sniffing.is_binary, "unsupported.refuse_binary", ".xls"),
     _Format(first_line(r"<(?:[?!]|[A-Za-z][\w:.-]*[\s/>])"), "pubmed_xml.read", ".xml"),

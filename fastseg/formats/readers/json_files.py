@@ -102,7 +102,7 @@ def _rows_of(document: Any, options: ReadOptions) -> list[Any]:
     match document:
         case {"columns": [*header], "data": [*rows]} if all(type(row) is list for row in rows):
             return [dict(zip(map(str, header), row, strict=False)) for row in rows]
-    wanted = [names.simplified(options.text_column)] if options.text_column else names.TEXT
+    wanted = names.text_names(options.text_column)
     kinds = set(map(type, document.values()))
     if names.matching(document, wanted):
         columns = [dict(enumerate(c)) if type(c) is list else c for c in document.values()]

@@ -38,7 +38,7 @@ _LONGEST_NAME = 200
 
 
 def simplified(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[^\w=]|_", "", name.casefold())  # "(n=2" in prose is not RIS's N2
 
 
 def count_known(row: Sequence[Any], wanted: str | None) -> int:
@@ -54,6 +54,10 @@ def matching(columns: Iterable[str], usual: Sequence[str]) -> list[str]:
     """The columns that bear one of the usual names, best first."""
     found = [column for column in columns if simplified(column) in usual]
     return sorted(found, key=lambda column: usual.index(simplified(column)))
+
+
+def text_names(wanted: str | None) -> Sequence[str]:
+    return [simplified(wanted)] if wanted else TEXT
 
 
 def requested(columns: Sequence[str], name: str) -> str:

@@ -18,10 +18,10 @@ def read(source: Source) -> Iterator[RecordBatch]:
         labels, sentences = [], []
         for number, line in enumerate(lines, line_number + 1):
             label, tab, sentence = line.strip().partition("\t")
-            if tab:
+            if tab and "\t" not in sentence.strip():
                 labels.append(label.strip())
                 sentences.append(sentence.strip())
-            elif label and "\t" not in line:
+            elif tab or (label and "\t" not in line):
                 raise InputError(f"line {number} is not a label, a tab and a sentence")
         ids.append(key.strip())
         records.append(from_sentences(sentences, labels))

@@ -15,7 +15,7 @@ from fastseg.formats.source import HEAD_BYTES, Source
 
 SEPARATORS = ",\t;|"
 SEPARATOR_LINE = re.compile(r'\s*"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
-_CONTROL_CODES = re.compile(r"[\x01-\x08\x0e-\x1a]")
+_CONTROL_CODES = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{\[\]]|null|"(?:[^"\\]|\\.)*"\s*[,\]]))')
 
 
@@ -54,10 +54,9 @@ def near_top(pattern: str) -> Callable[[Sample], object]:
 def is_binary(sample: Sample) -> bool:
     if sample.head.startswith(WIDE_MARKS):
         return False
-    controls = len(_CONTROL_CODES.findall(sample.text))
-    return (
-        b"\0" in sample.head or controls > 4 + len(sample.text) // 50 or "%PDF" in sample.text[:4]
-    )
+    # Fixed-width exports leave a stray NUL in what is otherwise text.
+    controls = len(_CONTROL_CODES.findall(sample.head))
+    return controls > 2 + len(sample.head) // 50 or sample.head.startswith(b"%PDF")
 
 
 def is_json(sample: Sample) -> bool:
@@ -99,7 +98,9 @@ def _is_plainly_header(row: list[str], wanted: str | None) -> bool:
     known = names.count_known(row, wanted)
     if any(cell.startswith(" ") for cell in row):
         return known == len(row) > 1
-    return known > 0 and (len(row) > 1 or row == [wanted])
+    if known == 1 and sum(map(bool, row)) > 1:
+        return bool(names.matching(row, names.text_names(wanted)))
+    return known > 1 or row == [wanted]
 
 
 def _is_grid(rows: list[list[str]], separator: str) -> bool:
@@ -108,4 +109,4 @@ def _is_grid(rows: list[list[str]], separator: str) -> bool:
         return False
     if separator == "\t":
         return any(row[0] for row in rows)  # not merely indented
-    return not any(cell.startswith(" ") for cell in rows[0]) and len(rows[0][0]) < 40
+    return all(cell[:1].strip() for cell in rows[0][1:]) and len(rows[0][0]) < 40

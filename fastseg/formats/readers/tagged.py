@@ -39,8 +39,8 @@ def _fields(abstract: str, title: str, authors: str, year: str, **others: str) -
 _MEDLINE = _Dialect(
     name="MEDLINE",
     start="PMID-",
-    any_tag=r"(?=.{4}-)[A-Z]{2,4}|[A-Z]{2,4}(?= +- )",
-    separator=" *-",
+    any_tag=r"(?=.{4}[-–])[A-Z]{2,4}|[A-Z]{2,4}(?= +- )",
+    separator="[ \xa0]*[-–]",
     ids="PMID",
     fields=_fields(
         "AB OAB",
@@ -57,7 +57,7 @@ _RIS = _Dialect(
     name="RIS",
     start="TY {1,2}-",
     any_tag="[A-Z][A-Z0-9]",
-    separator=r"(?:  -| -(?!\S))",
+    separator="[ \xa0]{2}[-–]",  # as a word processor leaves it, too
     ids="ID AN U2 DO",
     fields=_fields(
         "AB N2",
@@ -139,7 +139,9 @@ def read_medline(source: Source) -> Iterator[RecordBatch]:
 
 
 def read_ris(source: Source) -> Iterator[RecordBatch]:
-    return _read(source, _RIS)
+    # One space will do only in a file that opens so: elsewhere "UK - wide" may be wrapped text.
+    is_loose = b"TY -" in source.head.replace(b"\0", b"")[:2000]
+    return _read(source, replace(_RIS, separator=" {1,2}-") if is_loose else _RIS)
 
 
 def read_endnote(source: Source) -> Iterator[RecordBatch]:

@@ -25,14 +25,19 @@ _BINARY = {
 # A text is of the kind when every one of its patterns starts a line.
 _TEXT = {
     "BibTeX": [r"@[A-Za-z]+ ?\{.*,"],
+    "JSON under a line that is not JSON": [r'(?:\[ *)?(?:\{| +)"\w+" ?: ?["\d[{]'],
+    "PubMed RCT text without a tab after each label": [r"###\d+\W*$"],
     "rich text (RTF)": [r"\{\\rtf"],
     "Scopus's plain text export": ["Scopus *$", "EXPORT DATE"],
     "RefWorks tagged text": [r"RT \w", r"(?:T1|A1) \w"],
     "PubMed's summary export, which has no abstracts": [r"1: \w", r".*\bPMID:\s\d+[.;]"],
     "a list of PMIDs or DOIs, with no abstracts": [
-        r"\A(?:\s*(?:\d{1,9}|10\.\d+/\S+) *\n)+\s*\S*\s*\Z"
+        r"\A(?:\s*+(?:\d{1,9}|10\.\d+/\S+) *\n)+\s*+\S*+\s*+\Z"
     ],
-    "tagged text of an unknown kind": [r"(?:TI|T1|%T) *[-: ] *\S", r"(?:AB|N2|AU|A1|%A|%X) *[-: ]"],
+    "tagged text of an unknown kind": [
+        r"(?:TI|T1|%T)[-: \xa0]+\S",
+        r"(?:AB|N2|AU|A1|%A|%X)[-: \xa0]",
+    ],
     "a database's text report": [
         r"(?i: *(?:title|authors?) *(?::|$))",
         r"(?i: *(?:abstract|source|publication (?:title|year)) *(?::|$))",
@@ -56,4 +61,4 @@ def refuse_known_text(text: str) -> None:
     head = text[:HEAD_BYTES]
     for name, patterns in _TEXT.items():
         if all(re.search(f"^{pattern}", head, re.MULTILINE) for pattern in patterns):
-            raise InputError(f"it looks like {name}; {_EXPORT}")
+            raise InputError(f"it looks like {name}; use a supported format, such as RIS or CSV")

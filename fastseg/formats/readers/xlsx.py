@@ -25,7 +25,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[RecordBatch]:
     sheets = [_columns(rows, options) for rows in _sheets(read_whole(source.stream)) if rows]
     if not sheets:
         raise InputError("the workbook is empty")
-    wanted = [names.simplified(options.text_column)] if options.text_column else names.TEXT
+    wanted = names.text_names(options.text_column)
     with_text = [sheet for sheet in sheets if names.matching(sheet, wanted)] or sheets[:1]
     return table.table_batches(source.name, _stacked(with_text, options), options)
 
@@ -35,7 +35,9 @@ def _sheets(data: bytes) -> list[list[list[Any]]]:
         _check_archive(zipfile.ZipFile(io.BytesIO(data)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        return [book.get_sheet_by_name(name).to_python() for name in visible]
+        return [
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in visible
+        ]
     except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except (
