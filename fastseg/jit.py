@@ -14,11 +14,10 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 import numba
-import numpy as np
+from numba.core import event
 from numba.core.caching import FunctionCache
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numba.core.types import unliteral
 
-Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -29,33 +28,29 @@ def kernel(function: Function) -> Function:
     compiled = numba.njit(**_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # numba found no folder to write to
         compiled._cache = _KernelCache(function)
-    return compiled
+    return _for_any_constant(compiled)
 
 
 def subkernel(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function)
+    return _callee(function, forceinline=False)
 
 
 def inline(function: Function) -> Function:
     """Compile a small function into each kernel that calls it."""
-    return numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(function)
+    return _callee(function, forceinline=True)
 
 
-def frozen(values: ArrayLike, dtype: DTypeLike) -> Array:
-    """Fix dtype, layout and write flag, since each other combination would compile again."""
-    array = np.asarray(values, dtype, order="C")
-    view = array.view() if array.flags.aligned else array.copy()
-    view.flags.writeable = False
-    return view
+def _callee(function: Function, *, forceinline: bool) -> Function:
+    compiled = numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=forceinline)(function)
+    return _for_any_constant(compiled)
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
-    skip = -raw.ctypes.data % 64
-    return raw[skip : skip + size].view(dtype).reshape(shape)
+def _for_any_constant(compiled: Any) -> Any:
+    """Left alone, numba compiles a callee again for each constant that it is called with."""
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda types, named: template(tuple(map(unliteral, types)), named)
+    return compiled
 
 
 class _KernelCache(FunctionCache):
@@ -84,3 +79,20 @@ def _source_stamp(module_name: str) -> int:
                 waiting.append(str(origin))
     files = (Path(str(sys.modules[name].__file__)) for name in sorted(found))
     return zlib.crc32(b"".join(file.read_bytes() for file in files))
+
+
+def on_first_compile(callback: Callable[[], None]) -> None:
+    """Call back once, when a kernel is not in the cache. It lasts as long as the process."""
+
+    class Listener(event.Listener):
+        pending = True
+
+        def on_start(self, _: Any) -> None:
+            if self.pending:
+                self.pending = False
+                callback()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    event.register("numba:compile", Listener())

@@ -7,7 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from fastseg.jit import Array, frozen
+from fastseg.arrays import Array, frozen, lengths_of, offsets_of
+from fastseg.errors import InputError
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,12 +40,10 @@ class Strings:
             return cls.from_encoded([])
         _, offsets, data = array.buffers()
         bounds = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
-        return cls(frozen(np.frombuffer(data or b"", np.uint8), np.uint8), frozen(bounds, np.int64))
-
-    @classmethod
-    def concatenate(cls, columns: list[Self]) -> Self:
-        data = np.concatenate([c.data[c.offsets[0] : c.offsets[-1]] for c in columns])
-        return cls(frozen(data, np.uint8), join_offsets([c.offsets for c in columns]))
+        content = np.frombuffer(data or b"", np.uint8)
+        if bounds[0] < 0 or bounds[-1] > len(content) or (lengths_of(bounds) < 0).any():
+            raise InputError("the Arrow column has damaged offsets")
+        return cls(frozen(content, np.uint8), frozen(bounds, np.int64))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -64,7 +63,7 @@ class Strings:
         view = self.data.data
         ranges = zip(starts.tolist(), ends.tolist(), strict=True)
         data = np.frombuffer(b"".join([view[start:end] for start, end in ranges]), np.uint8)
-        return type(self)(data, offsets_of(ends - starts))
+        return type(self)(data, frozen(offsets_of(ends - starts), np.int64))
 
     def to_list(self) -> list[str]:
         view, bounds = self.data.data, pairwise(self.offsets.tolist())
@@ -76,19 +75,6 @@ class Strings:
         data = _without_surrogates(self.data[self.offsets[0] : self.offsets[-1]])
         buffers = [None, pa.py_buffer(self.offsets - self.offsets[0]), pa.py_buffer(data)]
         return pa.Array.from_buffers(pa.large_string(), len(self), buffers)
-
-
-def offsets_of(lengths: Any) -> Array:
-    """Where each of a run of items starts, given their lengths, and where the last one ends."""
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:], dtype=np.int64)
-    offsets.flags.writeable = False
-    return offsets
-
-
-def join_offsets(runs: list[Array]) -> Array:
-    """The offsets of several ragged arrays laid end to end."""
-    return offsets_of(np.concatenate([np.diff(offsets) for offsets in runs]))
 
 
 def _restore(data: Array, offsets: Array) -> Strings:

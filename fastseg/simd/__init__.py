@@ -8,6 +8,7 @@ lane, and a scalar beside a vector stands for that value in every lane.
 from fastseg.simd.functions import exp, log, sigmoid
 from fastseg.simd.operations import (
     convert,
+    element,
     fill,
     fma,
     from_bits,
@@ -30,6 +31,7 @@ from fastseg.simd.vector import Vector
 __all__ = [
     "Vector",
     "convert",
+    "element",
     "exp",
     "fill",
     "fma",

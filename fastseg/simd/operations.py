@@ -58,6 +58,17 @@ def load(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @_intrinsic
+def element(typing: Any, array: Any, index: Any) -> Any:
+    """One element, without the test for a negative index that `array[index]` pays."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        to = context.get_data_type(array.dtype)
+        return builder.load(_address(context, builder, signature, values, 1, to))
+
+    return array.dtype(array, index), emit
+
+
+@_intrinsic
 def load_word(typing: Any, data: Any, index: Any) -> Any:
     """Eight bytes from `index` on, as one uint64 whose lowest byte is the first."""
 
