@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from fastseg.jit import Array
+from fastseg.arrays import Array
 from fastseg.strings import Strings
 
 
@@ -117,7 +117,7 @@ class Lists:
 
         fields = [column.to_arrow() for column in self.table.values()]
         structs = pa.StructArray.from_arrays(fields, names=list(self.table))
-        return pa.LargeListArray.from_arrays(Numbers(self.offsets).to_arrow(), structs)
+        return pa.ListArray.from_arrays(Numbers(self.offsets.astype(np.int32)).to_arrow(), structs)
 
 
 def _bitmap(valid: Array | None) -> Any:

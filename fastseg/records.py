@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 
 from fastseg.strings import Strings
 
-# What every row layout carries where the input has it: two strings, a year and two lists.
-METADATA = ("title", "year", "doi", "languages", "publication_types")
+# What every row layout carries where the input has it. The lists hold strings.
+METADATA = {"title": str, "year": int, "doi": str, "languages": list, "publication_types": list}
 
 
 class Part(NamedTuple):
@@ -25,6 +25,7 @@ class Gold(NamedTuple):
 
     label: str
     accepted: tuple[str, ...] = ()  # empty where the corpus does not say
+    from_heading: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,14 +86,18 @@ class RecordBatch:
         columns = {name: [record.fields.get(name) for record in records] for name in names}
         return cls(
             texts=Strings.from_list([record.text for record in records]),
-            ids=[record.id for record in records],
+            ids=[str(record.id) for record in records],
             sources=[record.source for record in records],
             versions=[record.version for record in records],
             deleted=[record.deleted for record in records],
             parts=[record.parts for record in records],
             presplit=[record.presplit for record in records],
             gold=[record.gold for record in records],
-            metadata={name: columns[name] for name in METADATA if name in columns},
+            metadata={
+                name: [value if isinstance(value, kind) else None for value in columns[name]]
+                for name, kind in METADATA.items()
+                if name in columns
+            },
             columns=columns,
         )
 

@@ -1,46 +1,29 @@
 """Results as flat arrays, the objects made from them on request, and the three row layouts."""
 
-import enum
 import operator
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, get_args, overload
+from typing import Any, NamedTuple, Self, get_args, overload
 
 import numpy as np
 
 from fastseg import columns, display
+from fastseg.arrays import Array, offsets_of, owners_of
+from fastseg.choices import Rows
 from fastseg.columns import Column, Excerpts, Lists, Numbers, Picks, Table, Values
 from fastseg.errors import UsageError
-from fastseg.jit import Array
 from fastseg.records import METADATA, RecordBatch
-from fastseg.strings import offsets_of
-
-Rows = Literal["abstracts", "sections", "sentences"]
-STATUSES = ("ok", "empty", "too_short", "too_long", "deleted")
-OK, EMPTY, TOO_SHORT, TOO_LONG, DELETED = range(len(STATUSES))
-_METADATA_TYPES = dict(zip(METADATA, (str, int, str, list, list), strict=True))
-
-
-class Field(enum.IntEnum):
-    """The columns of `Spans.fields`. Offsets count from the start of the abstract."""
-
-    LABEL = 0
-    START = 1  # in code points
-    END = 2
-    START_BYTE = 3
-    END_BYTE = 4
-    HEADING_START_BYTE = 5
-    HEADING_END_BYTE = 6  # equal to the start where there is no heading
-    FIRST_SENTENCE = 7
+from fastseg.text import layout
+from fastseg.text.layout import STATUSES
 
 
 class Spans(NamedTuple):
     """The sentences or the sections of a batch. Abstract i has rows `offsets[i]:offsets[i+1]`."""
 
     offsets: Array  # int64
-    fields: Array  # int32, a row for each span and a column for each Field
+    fields: Array  # int32, a row for each span and the columns of `layout`
     confidence: Array  # float64
 
 
@@ -87,7 +70,7 @@ class Result:
     @property
     def boundaries(self) -> tuple[int, ...]:
         """The first sentence of each section."""
-        return tuple(self._sections[0][:, Field.FIRST_SENTENCE].tolist())
+        return tuple(self._sections[0][:, layout.FIRST_SENTENCE].tolist())
 
     def _make(self, kind: type[_Span], fields: Array, confidence: Array) -> tuple[Any, ...]:
         encoded = self.text.encode("utf-8", "surrogatepass")
@@ -120,10 +103,16 @@ class ResultChunk:
     """The results for one batch of records: what writers take."""
 
     records: RecordBatch
-    labels: tuple[str, ...]  # what Field.LABEL counts in
+    model: str  # its method and fingerprint
+    labels: tuple[str, ...]  # what layout.LABEL counts in
     status: Array  # uint8, a place in STATUSES
     sections: Spans
     sentences: Spans
+
+    @classmethod
+    def empty(cls, model: str) -> Self:
+        nothing = Spans(np.zeros(1, np.int64), np.zeros((0, layout.COLUMNS), np.int32), np.zeros(0))
+        return cls(RecordBatch.from_records([]), model, (), np.zeros(0, np.uint8), nothing, nothing)
 
     def __len__(self) -> int:
         return len(self.status)
@@ -131,13 +120,13 @@ class ResultChunk:
     def __iter__(self) -> Iterator[Result]:
         return (Result(self, row) for row in range(len(self)))
 
-    def table(self, rows: Rows, *, metadata: Sequence[str] | None = None) -> Table:
+    def table(self, rows: Rows, *, metadata: Collection[str] | None = None) -> Table:
         """One of the three row layouts, with the named metadata (default: what the input has)."""
         if rows not in get_args(Rows):
             raise UsageError(f"rows must be one of {', '.join(get_args(Rows))}, not {rows!r}")
         about = self._about_records(self.records.metadata if metadata is None else metadata)
         if rows == "abstracts":
-            owners = np.repeat(np.arange(len(self)), np.diff(self.sections.offsets))
+            owners = owners_of(self.sections.offsets)
             sections = self._about_spans(self.sections, owners)
             del sections["text"]
             nested = Lists(self.sections.offsets, sections)
@@ -145,7 +134,7 @@ class ResultChunk:
 
         spans = self.sections if rows == "sections" else self.sentences
         counts = np.diff(spans.offsets)
-        owners = np.repeat(np.arange(len(self)), counts)
+        owners = owners_of(spans.offsets)
         index = Numbers((np.arange(len(owners)) - spans.offsets[owners]).astype(np.int32))
         own = {"index": index, **self._about_spans(spans, owners)}
         if not counts.all():  # a record without spans keeps one row, so that it is never lost
@@ -163,8 +152,9 @@ class ResultChunk:
             "version": Values(records.versions or nothing, int),
             "source": Values(records.sources or nothing, str),
             "status": Picks(Values(STATUSES, str), self.status.astype(np.int32)),
+            "model": Picks(Values([self.model], str), np.zeros(len(self), np.int32)),
         }
-        for name, kind in _METADATA_TYPES.items():
+        for name, kind in METADATA.items():
             if name in metadata:
                 about[name] = Values(records.metadata.get(name, nothing), kind)
         return about
@@ -173,17 +163,17 @@ class ResultChunk:
         texts, field = self.records.texts, spans.fields.T
         origin = texts.offsets[owners]
 
-        def excerpts(start: Field, end: Field, valid: Array) -> Excerpts:
+        def excerpts(start: int, end: int, valid: Array) -> Excerpts:
             return Excerpts(texts, origin + field[start], origin + field[end], valid)
 
-        headed = field[Field.HEADING_END_BYTE] > field[Field.HEADING_START_BYTE]
+        headed = field[layout.HEADING_END_BYTE] > field[layout.HEADING_START_BYTE]
         return {
-            "label": Picks(Values(self.labels, str), field[Field.LABEL]),
-            "text": excerpts(Field.START_BYTE, Field.END_BYTE, np.ones(len(owners), bool)),
-            "start": Numbers(field[Field.START]),
-            "end": Numbers(field[Field.END]),
+            "label": Picks(Values(self.labels, str), field[layout.LABEL]),
+            "text": excerpts(layout.START_BYTE, layout.END_BYTE, np.ones(len(owners), bool)),
+            "start": Numbers(field[layout.START]),
+            "end": Numbers(field[layout.END]),
             "confidence": Numbers(spans.confidence),
-            "heading": excerpts(Field.HEADING_START_BYTE, Field.HEADING_END_BYTE, headed),
+            "heading": excerpts(layout.HEADING_START_BYTE, layout.HEADING_END_BYTE, headed),
         }
 
 

@@ -1,0 +1,74 @@
+"""Which abstracts are held out, and what each epoch of training sees."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastseg.arrays import Array, lengths_of, offsets_of, owners_of, runs
+from fastseg.methods.context.features import Sentences
+from fastseg.methods.scorer import Examples
+
+BATCH_SIZE = 32
+_HELD_OUT_ONE_IN, _MOST_HELD_OUT, _LEAST_TO_HOLD_OUT = 10, 500, 50
+# The shares of abstracts that each epoch cuts to a few sentences, robs of sections, or reorders.
+_CROPPED, _THINNED, _SHUFFLED = 0.05, 0.1, 0.02
+
+
+class Batch(NamedTuple):
+    rows: Array  # of its sentences among the examples
+    offsets: Array
+    sentences: Sentences
+
+
+def split(examples: Examples) -> tuple[Array, Array, Array]:
+    """The abstracts to train on, those held out, and the unlabelled.
+
+    The split goes by content, so that an abstract given twice is never on both sides.
+    """
+    firsts = examples.offsets[:-1]
+    is_labelled = examples.accepted[firsts] != 0
+    starts = examples.token_offsets[firsts].clip(max=len(examples.keys) - 1)
+    content = np.add.reduceat(examples.keys, starts, dtype=np.int32)
+    count = is_labelled.sum()
+    is_held = is_labelled & (content % max(_HELD_OUT_ONE_IN, count // _MOST_HELD_OUT) == 0)
+    is_held &= count >= _LEAST_TO_HOLD_OUT and 2 * is_held.sum() < count
+    training, held_out, unlabelled = is_labelled & ~is_held, is_held, ~is_labelled
+    return np.flatnonzero(training), np.flatnonzero(held_out), np.flatnonzero(unlabelled)
+
+
+def whole(examples: Examples, abstracts: Array) -> Batch:
+    sizes = examples.offsets[abstracts + 1] - examples.offsets[abstracts]
+    return _batch(examples, runs(examples.offsets[abstracts], sizes), offsets_of(sizes))
+
+
+def epoch(examples: Examples, abstracts: Array, random: Any) -> Iterator[Batch]:
+    """Batches in random order. Headed abstracts are too regular, so some are cut or shuffled."""
+    order = random.permutation(abstracts)
+    for some in np.split(order, range(256 * BATCH_SIZE, len(order), 256 * BATCH_SIZE)):
+        rows, offsets = _disturbed(examples, whole(examples, some), random)
+        for first in range(0, len(some), BATCH_SIZE):
+            own = offsets[first : first + BATCH_SIZE + 1]
+            yield _batch(examples, rows[own[0] : own[-1]], own - own[0])
+
+
+def _disturbed(examples: Examples, batch: Batch, random: Any) -> tuple[Array, Array]:
+    rows, offsets, _ = batch
+    count, owners, labels = len(offsets) - 1, owners_of(offsets), examples.labels[rows]
+    is_cropped, is_thinned, is_shuffled = (
+        (random.random(count) < share)[owners] for share in (_CROPPED, _THINNED, _SHUFFLED)
+    )
+    anchors = (offsets[:-1] + random.integers(lengths_of(offsets)))[owners]  # these always stay
+    is_near = np.abs(np.arange(len(rows)) - anchors) < random.geometric(0.4, count)[owners]
+    lots = random.random((2, count, len(examples.names)))[:, owners, labels]
+    stays = (lots[0] > 0.3) | (labels == labels[anchors])
+    kept = np.flatnonzero((is_near | ~is_cropped) & (stays | ~is_thinned))
+    kept = kept[np.lexsort(((lots[1] * is_shuffled)[kept], owners[kept]))]
+    return rows[kept], offsets_of(np.bincount(owners[kept]))
+
+
+def _batch(examples: Examples, rows: Array, offsets: Array) -> Batch:
+    bounds = examples.token_offsets
+    return Batch(
+        rows, offsets, Sentences(bounds[rows], bounds[rows + 1], examples.keys, examples.forms)
+    )
