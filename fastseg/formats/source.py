@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +23,7 @@ class Source:
     name: str  # what rows carry as `source`
     head: bytes  # the first HEAD_BYTES of `stream`, which still holds them
     stream: BinaryIO
+    bytes_read: Callable[[], int]  # of the file as it is stored
 
 
 @contextmanager
@@ -36,7 +37,9 @@ def open_source(path: str | os.PathLike[str]) -> Iterator[Source]:
             if head.startswith(b"\x1f\x8b"):
                 head, stream = _peek(io.BufferedReader(_Inflating(stream)))
             name = os.fsencode(Path(path).name).decode(errors="replace")
-            yield Source("stdin" if is_stdin else name, head, stream)
+            yield Source(
+                "stdin" if is_stdin else name, head, stream, file.tell if file.seekable() else int
+            )
     except (InputError, OSError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{'standard input' if is_stdin else path}: {cause}") from error
@@ -94,7 +97,7 @@ class _Inflating(io.RawIOBase):
             size = self._gzip._buffer.readinto(buffer)  # GzipFile's own would copy each byte twice
         except EOFError:
             raise InputError("the gzip file is cut off") from None
-        except (igzip.BadGzipFile, isal_zlib.error) as error:
+        except (igzip.BadGzipFile, isal_zlib.IsalError) as error:
             raise InputError(f"the gzip file is corrupt ({error})") from None
         self._inflated += size
         if self._inflated > _INFLATION_GRACE_BYTES + MAX_INFLATION * self._packed.count:

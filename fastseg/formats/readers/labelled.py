@@ -1,6 +1,7 @@
 """One record of a labelled corpus: its text, its parts and their labels."""
 
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from fastseg.errors import InputError
@@ -21,10 +22,13 @@ def from_sections(sections: Any) -> Labelled:
         raise InputError("'sections' must be a list of objects with the strings 'label' and 'text'")
     kept = [section for section in sections if section["text"].strip()]
     text, parts = join_parts((section.get("heading"), section["text"]) for section in kept)
-    return Labelled(text, parts, False, tuple(_gold(section["label"]) for section in kept))
+    gold = tuple(_gold(section["label"], (), bool(section.get("heading"))) for section in kept)
+    return Labelled(text, parts, False, gold)
 
 
-def from_sentences(sentences: Any, labels: Any = None, accepted: Any = None) -> Labelled:
+def from_sentences(
+    sentences: Any, labels: Any = None, accepted: Any = None, *, from_headings: bool = False
+) -> Labelled:
     if not _are_strings(sentences):
         raise InputError("'sentences' must be a list of strings")
     if labels is None:
@@ -40,7 +44,7 @@ def from_sentences(sentences: Any, labels: Any = None, accepted: Any = None) -> 
     for name, values in (("labels", labels), ("accepted", accepted)):
         if len(values) != len(sentences):
             raise InputError(f"'sentences' has {len(sentences)} items but {name!r} {len(values)}")
-    gold = tuple(map(_gold, labels, map(tuple, accepted)))
+    gold = tuple(map(_gold, labels, map(tuple, accepted), repeat(from_headings)))
     return Labelled(*join_sentences(sentences), presplit=True, gold=gold)
 
 

@@ -10,3 +10,5 @@ class ReadOptions:
     text_column: str | None = None
     id_column: str | None = None
     lines: bool = False
+    authors: bool = False  # PubMed XML: also read authors and journal, which doubles the time
+    threads: int = 1  # PubMed XML

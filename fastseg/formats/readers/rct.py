@@ -24,7 +24,7 @@ def read(source: Source) -> Iterator[RecordBatch]:
             elif tab or (label and "\t" not in line):
                 raise InputError(f"line {number} is not a label, a tab and a sentence")
         ids.append(key.strip())
-        records.append(from_sentences(sentences, labels))
+        records.append(from_sentences(sentences, labels, from_headings=True))
         line_number += len(lines) + 1
     fields = by_field(records)
     texts = fields.pop("text")

@@ -47,7 +47,8 @@ def test_labelled_corpora(tmp_path):
     sections, sentences = records(tmp_path, CORPUS)
     assert sections.text == "Design: We gave tea.\nSleep came later."
     assert (sections.parts, sections.presplit) == ((Part(0, 6), Part(21, 21)), False)
-    assert sections.gold == (Gold("METHODS"), Gold("RESULTS"))
+    assert [gold.label for gold in sections.gold] == ["METHODS", "RESULTS"]
+    assert [gold.from_heading for gold in sections.gold] == [True, False]
     assert (sentences.text, sentences.presplit) == ("Naps help. We napped.", True)
     assert sentences.gold[0] == Gold("BACKGROUND", ("BACKGROUND", "OBJECTIVE"))
 

@@ -114,7 +114,8 @@ def test_rct_text_is_split_and_labelled(tmp_path):
     assert (first.id, first.text) == ("101", "We gave tea . Sleep came later .")
     assert first.presplit
     assert [part.start for part in first.parts] == [0, 14]
-    assert (first.gold, second.gold) == ((Gold("METHODS"), Gold("RESULTS")), (Gold("OBJECTIVE"),))
+    assert first.gold == (Gold("METHODS", (), True), Gold("RESULTS", (), True))
+    assert second.gold == (Gold("OBJECTIVE", (), True),)
     with pytest.raises(InputError, match="line 7 "):
         records(tmp_path, samples.RCT + "No label here\n")
 

@@ -1,0 +1,182 @@
+"""Copying the wanted elements of each record out of XML, without building anything else.
+
+Skipped parts are still checked: tags must nest and match, and attributes, references and UTF-8
+must be well formed. Wrappers are dropped, unless they declare a namespace.
+"""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from fastseg import simd
+from fastseg.arrays import Array
+from fastseg.errors import InputError
+from fastseg.formats.readers.pubmed_xml import syntax
+from fastseg.jit import inline, kernel
+from fastseg.text.keys import key_at, key_table, keys_of, look_up
+
+MAX_DEPTH = 100
+MARGIN = 128  # spare bytes that the buffer must have after its content
+
+# What is known of an open element. From _ROOT up, a state is a place in the tree of wanted paths.
+_SKIPPED, _WANTED, _WANTED_IF_DOI, _ROOT = range(4)
+_OPEN, _CLOSED, _BAD_TAG, _MISMATCH, _BAD_REFERENCE, _BAD_BYTE, _TOO_DEEP = range(7)
+_FAULTS = {
+    _BAD_TAG: "the XML is malformed or cut off: a broken tag",
+    _MISMATCH: "the XML is malformed or cut off: a closing tag does not match",
+    _BAD_REFERENCE: "the XML is malformed or cut off: an & starts no reference",
+    _BAD_BYTE: "the XML is corrupt, cut off, or not in the encoding that it declares: an invalid byte",
+    _TOO_DEEP: f"the XML is nested past the limit of {MAX_DEPTH} elements",
+}
+_XMLNS, _DOI = int.from_bytes(b"xmlns", "little"), int.from_bytes(b"doi", "little")
+_NAME, _NAME_SIZE, _STATE, _IS_COPIED = range(4)
+
+
+class _Work(NamedTuple):
+    paths: Array  # a table from a name's key plus its parent's state to its own state
+    stack: Array
+    events: Array
+    out: Array
+
+
+class Skimmer:
+    def __init__(self, paths: tuple[str, ...], offset: int) -> None:
+        self._offset = offset
+        self._work = _Work(
+            _path_table(paths),
+            np.zeros((MAX_DEPTH + 1, 4), np.int64),
+            np.empty(0, np.int32),
+            np.empty(0, np.uint8),
+        )
+
+    def skim(self, buffer: Array, size: int, *, is_last: bool) -> tuple[int, bool, bytes]:
+        """Skim whole records of `buffer[:size]`, which starts between two of the root's children.
+
+        Returns the bytes used, whether the root closes there, and the wanted parts.
+        """
+        if len(self._work.out) < size + MARGIN:
+            room = 2 * size + MARGIN
+            self._work = self._work._replace(
+                events=np.empty(room, np.int32), out=np.empty(room, np.uint8)
+            )
+        buffer[size] = ord("<")  # stops any scan
+        outcome, position, kept = _skim(buffer, size, is_last, self._work)
+        self._offset += position
+        if outcome in _FAULTS:
+            raise InputError(f"{_FAULTS[outcome]} at byte {self._offset:,}")
+        return position, outcome == _CLOSED, self._work.out[:kept].tobytes()
+
+
+@functools.cache
+def _path_table(paths: tuple[str, ...]) -> Array:
+    states: dict[int, int] = {}
+    for path in paths:
+        state, keys = _ROOT, keys_of(path.removesuffix("[doi]").split("/")).tolist()
+        for key in keys[:-1]:
+            state = states.setdefault(key ^ state, _ROOT + 1 + len(states))
+        states[keys[-1] ^ state] = _WANTED_IF_DOI if path.endswith("[doi]") else _WANTED
+    return key_table(states)
+
+
+@inline
+def _find_events(data: Array, size: int, events: Array) -> int:
+    """List each `<`, `&`, control byte and byte beyond ASCII."""
+    count = 0
+    for block in range(0, size, 64):
+        byte = simd.load(data, block, 64)
+        is_plain = (byte - 32 < 96) | (byte - 9 < 2) | (byte == 13)
+        found = ~simd.to_bits(is_plain & (byte != ord("<")) & (byte != ord("&")))
+        place, count = count, count + simd.popcount(found)
+        while True:  # four are written whether or not they exist, which spares a branch
+            for _ in range(4):
+                events[np.uint64(place)] = block + simd.trailing_zeros(found)
+                found &= found - np.uint64(1)
+                place += 1
+            if not found:
+                break
+    while count and events[count - 1] >= size:
+        count -= 1
+    return count
+
+
+@inline
+def _copy(data: Array, start: int, end: int, out: Array, size: int) -> int:
+    for skip in range(0, end - start, 64):
+        simd.store(out, size + skip, simd.load(data, start + skip, 64))
+    return size + end - start
+
+
+@kernel
+def _skim(data: Array, size: int, is_last: bool, work: _Work) -> tuple[int, int, int]:
+    """The outcome; where the last whole record ends, or the fault is; and the bytes kept."""
+    paths, stack, events, out = work
+    count = _find_events(data, size, events)
+    if not is_last:  # no tag holds a `<`, so all before the last one is whole
+        while count and data[events[count - 1]] != ord("<"):
+            count -= 1
+        count -= 1
+    depth = used = kept = whole = checked = literal = 0
+    stack[0, _STATE] = _ROOT
+    for event in range(count):
+        position = simd.element(events, event)
+        byte = simd.element(data, position)
+        if byte != ord("<") or position < literal:
+            if byte == ord("&") and position >= literal:
+                if syntax.reference_end(data, position) < 0:
+                    return _BAD_REFERENCE, position, 0
+            elif byte != ord("&") and byte != ord("<") and position >= checked:
+                checked = syntax.character_end(data, position) + 1
+                if not checked:
+                    return _BAD_BYTE, position, 0
+            continue
+
+        second = simd.element(data, position + 1)
+        if second == ord("/"):
+            if not depth:
+                return _CLOSED, position, whole
+            own = stack[np.uint64(depth)]
+            end = syntax.space_end(data, min(position + 2 + own[_NAME_SIZE], size))
+            if data[end] != ord(">") or not syntax.is_same(
+                data, position + 2, own[_NAME], own[_NAME_SIZE]
+            ):
+                return _MISMATCH, position, 0
+            if own[_IS_COPIED]:
+                kept = _copy(data, position, end + 1, out, kept)
+        elif second == ord("!") or second == ord("?"):
+            literal = syntax.aside_end(data, position, size)
+            if literal == syntax.UNFINISHED:
+                break
+            if literal < 0:
+                return _BAD_TAG, position, 0
+            continue
+        else:
+            after = end = syntax.name_end(data, position + 1)
+            if simd.element(data, after) != ord(">"):
+                end = syntax.attributes_end(data, after)
+            if end < 0 or after == position + 1:
+                return _BAD_TAG, position, 0
+            if depth == MAX_DEPTH:
+                return _TOO_DEEP, position, 0
+            state, is_copied = stack[np.uint64(depth), _STATE], False
+            if state < _ROOT:
+                state = _SKIPPED
+            else:
+                state = look_up(paths, key_at(data, position + 1, after - position - 1) ^ state)
+                if state == _WANTED_IF_DOI:
+                    could_be = syntax.holds(data, after, end, _DOI, 3)
+                    state = _WANTED * (could_be or syntax.holds(data, after, end, ord("&"), 1))
+                elif state > _ROOT and (not depth or syntax.holds(data, after, end, _XMLNS, 5)):
+                    kept, is_copied = _copy(data, position, end + 1, out, kept), True
+            depth += 1
+            own = stack[np.uint64(depth)]
+            own[_NAME], own[_NAME_SIZE] = position + 1, after - position - 1
+            own[_STATE], own[_IS_COPIED] = state, is_copied
+            if simd.element(data, end - 1) != ord("/"):
+                continue
+        if own[_STATE] == _WANTED:
+            kept = _copy(data, own[_NAME] - 1, end + 1, out, kept)
+        depth -= 1
+        if not depth:
+            used, whole = end + 1, kept
+    return _OPEN, used, whole

@@ -1,0 +1,34 @@
+"""Sections in colour, for a person at a terminal."""
+
+import shutil
+import sys
+import textwrap
+
+from rich.console import COLOR_SYSTEMS, Console
+from rich.style import Style
+
+from fastseg.display import LOW_CONFIDENCE, colour, inert
+from fastseg.formats.writers.json_lines import write
+from fastseg.formats.writing import Layout
+from fastseg.results import ResultChunk
+
+__all__ = ["encode", "write"]
+
+
+def encode(chunk: ResultChunk, layout: Layout) -> bytes:
+    console = Console()
+    system = None if console.no_color else COLOR_SYSTEMS.get(console.color_system or "")
+    margin = max(map(len, chunk.labels)) + 8
+    width = max(min(shutil.get_terminal_size().columns, 120) - margin, 20)
+    titles = chunk.records.metadata.get("title", [None] * len(chunk))
+    lines = []
+    for result, title in zip(chunk, titles, strict=True):
+        name = inert(f"{result.id} {title or ''}")
+        lines.append(Style(bold=True).render(name, color_system=system))
+        for section in result.sections:
+            doubt = "?" if section.confidence < LOW_CONFIDENCE else " "
+            tag = f"{inert(section.label):{margin - 8}}  {section.confidence:.2f}{doubt} "
+            text = ("\n" + " " * margin).join(textwrap.wrap(inert(section.text), width))
+            lines.append(Style(color=colour(section.label)).render(tag + text, color_system=system))
+        lines.append("" if result.sections else f"({result.status})\n")
+    return "".join(line + "\n" for line in lines).encode(sys.stdout.encoding or "utf-8", "replace")
