@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from fastseg.results import Section as Section
     from fastseg.results import Sentence as Sentence
     from fastseg.segmenter import Model as Model
-    from fastseg.text.analysis import split_sentences as split_sentences
+    from fastseg.text.splitter import split_sentences as split_sentences
 
 __version__ = "0.1.0"
 
@@ -38,7 +38,7 @@ _MODULES = {
     "records": "Record",
     "results": "Result ResultBatch Section Sentence",
     "segmenter": "Model",
-    "text.analysis": "split_sentences",
+    "text.splitter": "split_sentences",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 __all__ = sorted(_HOMES)

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 from typing import Any, Protocol
 
 import numpy as np
 
-from fastseg.arrays import Array
+from fastseg.arrays import Array, offsets_of
 from fastseg.strings import Strings
 
 
@@ -63,8 +63,19 @@ class Values:
     def to_arrow(self) -> Any:
         import pyarrow as pa
 
-        kinds = {str: pa.large_string(), int: pa.int32(), list: pa.list_(pa.string())}
-        return pa.array(self.values, kinds[self.kind])
+        # `pa.array` would be shorter, but it imports pandas wherever that is installed.
+        values, valid = self.values, None
+        if None in values:
+            valid, blank = np.array([value is not None for value in values], bool), self.kind()
+            values = [blank if value is None else value for value in values]
+        if self.kind is int:
+            return Numbers(np.array(values, np.int32), valid).to_arrow()
+        if self.kind is str:
+            return Strings.from_list(values).to_arrow(_bitmap(valid))
+        items = Strings.from_list(map(str, chain.from_iterable(values))).to_arrow()
+        offsets = pa.py_buffer(offsets_of(list(map(len, values))).astype(np.int32))
+        buffers = [_bitmap(valid), offsets]
+        return pa.Array.from_buffers(pa.list_(items.type), len(values), buffers, children=[items])
 
 
 @dataclass(frozen=True)

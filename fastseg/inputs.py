@@ -12,7 +12,7 @@ from fastseg.errors import InputTypeError
 from fastseg.records import Record, RecordBatch, join_sentences
 from fastseg.strings import Strings
 
-BATCH_SIZE = 512
+BATCH_SIZE = 256
 
 
 def single(text: Any, sentences: Any) -> RecordBatch:

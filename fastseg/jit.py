@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -25,9 +26,17 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call from Python, and cache it where a folder is writable."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    return _cached(numba.njit(**_OPTIONS)(function))
+
+
+def allocating_kernel(function: Function) -> Function:
+    """A kernel for work so short that making its buffers in Python would double its time."""
+    return _cached(numba.njit(**_OPTIONS | {"_nrt": True})(function))
+
+
+def _cached(compiled: Any) -> Any:
     with contextlib.suppress(RuntimeError):  # numba found no folder to write to
-        compiled._cache = _KernelCache(function)
+        compiled._cache = _KernelCache(compiled.py_func)
     return _for_any_constant(compiled)
 
 
@@ -59,6 +68,12 @@ class _KernelCache(FunctionCache):
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
         stamp = _source_stamp(self._py_func.__module__)
         return (*super()._index_key(signature, codegen), stamp, bool(numba.config.BOUNDSCHECK))
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba's own first loads all that it needs to compile, which is a third of a cold start.
+        rtsys.initialize(context)
+        with contextlib.suppress(OSError):
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(OSError):  # a full disk must not fail the call that compiled

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, repeat
 from typing import Any, Self
 
 import numpy as np
@@ -20,13 +20,14 @@ class Strings:
 
     @classmethod
     def from_list(cls, texts: Iterable[str]) -> Self:
-        # Lone surrogates pass, so that offsets hold for every str.
-        return cls.from_encoded([text.encode("utf-8", "surrogatepass") for text in texts])
-
-    @classmethod
-    def from_encoded(cls, texts: list[bytes]) -> Self:
-        offsets = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
-        return cls(np.frombuffer(b"".join(texts), np.uint8), frozen(offsets, np.int64))
+        pieces: list[Any] = list(texts)
+        if all(map(str.isascii, pieces)):
+            data = "".join(pieces).encode()
+        else:  # lone surrogates pass, so that offsets hold for every str
+            pieces = list(map(str.encode, pieces, repeat("utf-8"), repeat("surrogatepass")))
+            data = b"".join(pieces)
+        offsets = np.fromiter(accumulate(map(len, pieces), initial=0), np.int64, len(pieces) + 1)
+        return cls(np.frombuffer(data, np.uint8), frozen(offsets, np.int64))
 
     @classmethod
     def from_arrow(cls, array: Any) -> Self:
@@ -37,7 +38,7 @@ class Strings:
         if array.null_count:
             array = array.fill_null("")
         if not len(array):
-            return cls.from_encoded([])
+            return cls.from_list([])
         _, offsets, data = array.buffers()
         bounds = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
         content = np.frombuffer(data or b"", np.uint8)
@@ -60,20 +61,19 @@ class Strings:
 
     def cut(self, starts: Array, ends: Array) -> Self:
         """A new column of the byte ranges `data[starts[i]:ends[i]]`."""
-        view = self.data.data
-        ranges = zip(starts.tolist(), ends.tolist(), strict=True)
-        data = np.frombuffer(b"".join([view[start:end] for start, end in ranges]), np.uint8)
+        ranges = map(slice, starts.tolist(), ends.tolist())
+        data = np.frombuffer(b"".join(map(self.data.data.__getitem__, ranges)), np.uint8)
         return type(self)(data, frozen(offsets_of(ends - starts), np.int64))
 
     def to_list(self) -> list[str]:
         view, bounds = self.data.data, pairwise(self.offsets.tolist())
         return [str(view[start:end], "utf-8", "surrogatepass") for start, end in bounds]
 
-    def to_arrow(self) -> Any:
+    def to_arrow(self, validity: Any = None) -> Any:
         import pyarrow as pa
 
         data = _without_surrogates(self.data[self.offsets[0] : self.offsets[-1]])
-        buffers = [None, pa.py_buffer(self.offsets - self.offsets[0]), pa.py_buffer(data)]
+        buffers = [validity, pa.py_buffer(self.offsets - self.offsets[0]), pa.py_buffer(data)]
         return pa.Array.from_buffers(pa.large_string(), len(self), buffers)
 
 
@@ -83,7 +83,7 @@ def _restore(data: Array, offsets: Array) -> Strings:
 
 def _without_surrogates(data: Array) -> Array:
     """Arrow forbids surrogates. U+FFFD has their length, so no offset moves."""
-    leads = np.flatnonzero(data[:-2] == 0xED)
+    leads = np.nonzero(data[:-2] == 0xED)[0]
     leads = leads[data[leads + 1] >= 0xA0]
     if len(leads):
         data = data.copy()

@@ -65,6 +65,7 @@ def cli(capfd, monkeypatch, tmp_path):
     """Run the command in this process, in a new folder; gives the status, output and messages."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr("gc.set_threshold", lambda _: None)
     monkeypatch.setattr(sys, "setswitchinterval", lambda _: None)
     monkeypatch.setattr("fastseg.jit.on_first_compile", lambda _: None)
 

@@ -9,6 +9,7 @@ import faulthandler
 import io
 import random
 import shutil
+import signal
 import tempfile
 import time
 import zipfile
@@ -17,19 +18,23 @@ from pathlib import Path
 from fastseg.errors import FastsegError
 from fastseg.formats.reading import ReadOptions, read_batches
 from tests.formats.readers import samples
+from tests.formats.readers.test_pubmed_xml import awkward_file
 
-HANG_SECONDS = 20
+HANG_SECONDS = 60  # of CPU; the first XML input waits for numba
 # By file name, whose stem names the format.
 SEEDS = {
     **{name: content.encode() for name, content in samples.CITATIONS.items()},
     **samples.BINARY,
+    "xml.xml": next(
+        c for seed in range(99) if b"utf-8" in (c := awkward_file(random.Random(seed)))
+    ),
     "pubtator.txt": samples.PUBTATOR.encode(),
     "rct.txt": samples.RCT.encode(),
     "plain.txt": samples.PLAIN.encode(),
     "corpus.jsonl": samples.CORPUS.encode(),
 }
 TOKENS = [
-    *(bytes([byte]) for byte in b'\0\n\r\t ",;|{}[]<>-:\\\x81\xff'),
+    *(bytes([byte]) for byte in b'\0\n\r\t ",;|{}[]<>&/?!=-:\\\x81\xff'),
     *b"null true 1e999 -1 1.5 [] {} \\ud800 \xef\xbb\xbf \xff\xfe 99999999999999999999".split(),
     b"\n\n",
 ]
@@ -96,11 +101,11 @@ def check(batch):
 
 def fuzz(path, seconds, seed):
     rng, data = random.Random(seed), SEEDS[path.name]
-    runs, refused, end = 0, 0, time.monotonic() + seconds
-    while time.monotonic() < end:
+    runs, refused, end = 0, 0, time.process_time() + seconds
+    while time.process_time() < end:
         inside = data.startswith(b"PK") and rng.random() < 0.8
         path.write_bytes((mutate_member if inside else mutate)(data, rng))
-        faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
+        signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)
         try:
             for batch in read_batches(path, rng.choice(OPTIONS)):
                 check(batch)
@@ -108,7 +113,7 @@ def fuzz(path, seconds, seed):
             assert "\n" not in str(error)
             refused += 1
         runs += 1
-    faulthandler.cancel_dump_traceback_later()
+    signal.setitimer(signal.ITIMER_PROF, 0)
     print(f"{path.stem}: {runs} inputs, {refused} refused")
 
 
@@ -116,11 +121,12 @@ def main():
     names = {Path(name).stem: name for name in SEEDS}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("formats", nargs="*", metavar="FORMAT", help=", ".join(names))
-    parser.add_argument("--seconds", type=float, default=10, help="for each format")
+    parser.add_argument("--seconds", type=float, default=10, help="of CPU, for each format")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     if unknown := set(arguments.formats) - set(names):
         parser.error(f"no such format: {', '.join(unknown)}")
+    faulthandler.register(signal.SIGPROF, chain=True)  # shows where it hangs, then ends it
     folder = Path(tempfile.mkdtemp(prefix="fastseg-fuzz-"))
     print(f"inputs are in {folder}", flush=True)
     for name in arguments.formats or names:

@@ -54,6 +54,11 @@ def test_no_abstract_stops_the_batch(model):
     assert results[-1] == model.segment(ABSTRACT)
 
 
+def test_a_batch_denser_than_prose_is_still_whole(context):
+    texts = ["A!? " * 600, "(" * 5000, "é." * 900] * 20
+    assert list(context.segment_many(texts)) == [context.segment(text) for text in texts[:3]] * 20
+
+
 def test_given_sentences_get_one_label_each(model):
     given = ["One. Two.", "", "Results.", "METHODS: We gave tea", "it fell"]
     for headings in ("use", "ignore"):

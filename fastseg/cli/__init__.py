@@ -1,5 +1,6 @@
 """The `fastseg` command: arguments and display only. Heavy modules load inside each command."""
 
+import gc
 import os
 import signal
 import sys
@@ -35,6 +36,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # it is never called; spare its threads
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own reserves gigabytes
     sys.setswitchinterval(0.0005)  # a thread that leaves a kernel should not wait long to go on
+    gc.set_threshold(100_000)  # rows make no cycles, and looking for them costs a tenth of a run
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so as to tidy up
     try:
         app()

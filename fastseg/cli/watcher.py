@@ -65,7 +65,8 @@ class Watcher:
         seconds, records = time.monotonic() - self._started, run.statuses.total()
         by_status = ", ".join(f"{count:,} {status}" for status, count in run.statuses.most_common())
         summary = [
-            f"{records:,} records in {seconds:.1f} s" + (f": {by_status}." if records else ".")
+            f"{records:,} record{'s' * (records != 1)} in {seconds:.1f} s"
+            + (f": {by_status}." if records else ".")
         ]
         if run.done > 1 or run.skipped or run.failed:
             summary.append(

@@ -13,6 +13,8 @@ from fastseg.arrays import Array, offsets_of
 
 BLOCK = 64
 TILE = 4  # blocks that are summed together, in registers
+# Bounds are taken over strips of blocks: of a tile in a large index, whose norms rise slowly.
+_BLOCKS_FOR_STRIPS = 256
 _ROWS_PER_BIT = 96  # a sparser bitmap costs more than its postings would
 
 
@@ -28,7 +30,7 @@ class Layout(NamedTuple):
     rows: Array  # the row that the caller knows, at each sorted place
     squared_norms: Array  # float64, at each sorted place
     least_norms: Array  # float32, of each block, rounded down
-    inverse_norms: Array  # float32: one over the greatest norm of each block, rounded down
+    inverse_norms: Array  # float32: one over the greatest norm of each strip, rounded down
     heaviest: Array  # the greatest weight of each column
     bitmap_offsets: Array  # each column's bitmaps
     bitmaps: Array  # uint64 [bitmap, block]
@@ -71,11 +73,12 @@ def lay_out(matrix: SparseRows, width: int) -> Layout:
     sorted_norms = np.full(blocks * BLOCK, norms.max(initial=1), np.float64)
     sorted_norms[: len(rows)] = norms[rows]
     by_block = np.sqrt(sorted_norms.reshape(blocks, BLOCK))
+    strip = TILE if blocks >= _BLOCKS_FOR_STRIPS else 1
     return Layout(
         rows=rows,
         squared_norms=sorted_norms,
         least_norms=(by_block[:, 0] * (1 - 1e-6)).astype(np.float32),
-        inverse_norms=((1 - 1e-6) / by_block[:, -1]).astype(np.float32),
+        inverse_norms=((1 - 1e-6) / by_block[strip - 1 :: strip, -1]).astype(np.float32),
         heaviest=heaviest,
         bitmap_offsets=offsets_of(is_bitmap.sum(axis=1)),
         bitmaps=bitmaps,

@@ -24,6 +24,7 @@ class Neighbours(NamedTuple):
 class _Work(NamedTuple):
     maxima: Array  # float32, of each group of rows
     bitmaps: Array  # [bitmap of this query, (its start, its weight)]
+    strips: Array
     places: Array  # of the rows that reach the bound
     candidates: Array  # int64 [(row, score's bits) + the same after ranking, candidate]
 
@@ -33,10 +34,11 @@ def search(
 ) -> None:
     """Fill `out`. `every_width` compiles for sums wider than these queries need."""
     (count, k), size = out.rows.shape, len(layout.squared_norms)
-    tile = TILE * BLOCK
+    peaks = len(layout.inverse_norms) * BLOCK
     work = _Work(
-        aligned_zeros((min(size, tile * -(-4 * k // tile)),), np.float32),
+        aligned_zeros((min(peaks, BLOCK * -(-5 * k // BLOCK)),), np.float32),
         np.empty((len(layout.bitmaps) + 1, 2), np.int64),
+        np.empty(size // BLOCK, np.int32),
         np.empty(size + BLOCK, np.int32),
         aligned_zeros((4, 2 * min(k, size) // 8 * 8 + 2 * BLOCK), np.int64),
     )
@@ -44,7 +46,8 @@ def search(
     for dtype in (np.uint8, np.uint16, np.uint32):  # each leaves the queries that overflow it
         if not len(waiting) and not every_width:
             break
-        dots, limit = aligned_zeros((size,), dtype), int(np.iinfo(dtype).max)
+        dots = aligned_zeros((size + peaks,), dtype)  # and after them each strip's peaks
+        limit = int(np.iinfo(dtype).max)
         is_done = np.empty(len(waiting), bool)
         _search(layout, queries, waiting, is_done, dots, limit, work, out)
         waiting = waiting[~is_done]
@@ -74,7 +77,7 @@ def _search(
         if fits and most:
             _sum_dots(layout, queries, first, last, dots, work.bitmaps)
             bound = _lower_bound(layout, dots, work.maxima, k)
-            reached = _reach(layout, dots, bound, limit, work.places)
+            reached = _reach(layout, dots, bound, limit, work)
             found = _select(layout, dots, work.places, reached, work.candidates, k)
         scores = work.candidates[1].view(np.float64)
         for rank in range(found):
@@ -122,15 +125,19 @@ def _sum_dots(
 
 @inline
 def _lower_bound(layout: Layout, dots: Array, maxima: Array, k: int) -> float:
-    """A value of dot / norm that k rows reach, or 0. Each group is one lane of every n-th block."""
-    groups, blocks = len(maxima) // BLOCK, len(dots) // BLOCK
+    """A value of dot / norm that k rows reach, or 0. A group is one lane of every n-th strip."""
+    groups, strips = len(maxima) // BLOCK, len(layout.inverse_norms)
+    width = len(layout.least_norms) // strips
     top = simd.fill(np.float32, BLOCK, 0)
     for group in range(groups):
         best = simd.fill(np.float32, BLOCK, 0)
-        for block in range(group, blocks, groups):
-            whole = simd.convert(simd.load(dots, block * BLOCK, BLOCK), np.int32)
-            scores = simd.convert(whole, np.float32) * layout.inverse_norms[block]
-            best = simd.maximum(best, scores)
+        for strip in range(group, strips, groups):
+            peaks = simd.load(dots, strip * width * BLOCK, BLOCK)
+            for block in range(1, width):
+                peaks = simd.maximum(peaks, simd.load(dots, (strip * width + block) * BLOCK, BLOCK))
+            simd.store(dots, (strips * width + strip) * BLOCK, peaks)
+            scores = simd.convert(simd.convert(peaks, np.int32), np.float32)
+            best = simd.maximum(best, scores * simd.element(layout.inverse_norms, strip))
         simd.store(maxima, group * BLOCK, best)
         top = simd.maximum(top, best)
     bound, step = np.float32(0), simd.largest(top)
@@ -144,21 +151,22 @@ def _lower_bound(layout: Layout, dots: Array, maxima: Array, k: int) -> float:
 
 
 @inline
-def _reach(layout: Layout, dots: Array, bound: float, limit: int, places: Array) -> int:
-    """List the places whose dot product could reach the bound."""
-    count = 0
-    for block in range(len(dots) // BLOCK):
-        under = min(np.int64(bound * layout.least_norms[block]), limit)
-        hits = simd.to_bits(simd.load(dots, block * BLOCK, BLOCK) > under)
-        place, count = count, count + simd.popcount(hits)
-        # Two places are written whether or not they are hits: a branch here is hard to predict.
-        while True:
-            for _ in range(2):
-                places[np.uint64(place)] = block * BLOCK + simd.trailing_zeros(hits)
-                hits &= hits - np.uint64(1)
-                place += 1
-            if not hits:
-                break
+def _reach(layout: Layout, dots: Array, bound: float, limit: int, work: _Work) -> int:
+    """List the places whose dot product could reach the bound, looking first at strips' peaks."""
+    strips, open_strips, count = len(layout.inverse_norms), 0, 0
+    width = len(layout.least_norms) // strips
+    for strip in range(strips):
+        under = min(np.int64(bound * simd.element(layout.least_norms, strip * width)), limit)
+        work.strips[np.uint64(open_strips)] = strip
+        open_strips += (
+            simd.to_bits(simd.load(dots, (strips * width + strip) * BLOCK, BLOCK) > under) != 0
+        )
+    for position in range(open_strips):
+        for offset in range(width):
+            block = work.strips[position] * width + offset
+            under = min(np.int64(bound * simd.element(layout.least_norms, block)), limit)
+            hits = simd.to_bits(simd.load(dots, block * BLOCK, BLOCK) > under)
+            count = simd.list_bits(hits, block * BLOCK, work.places, count, 2)
     return count
 
 

@@ -1,4 +1,4 @@
-"""Elementary functions on vectors. libm's versions would be called lane by lane."""
+"""Functions built from the operations. libm's own would be called lane by lane."""
 
 import math
 

@@ -258,6 +258,49 @@ def trailing_zeros(typing: Any, bits: Any) -> Any:
 
 
 @_intrinsic
+def leading_zeros(typing: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ctlz(values[0], cgutils.false_bit)
+
+    return types.int64(types.uint64), emit
+
+
+@_intrinsic
+def list_bits(typing: Any, bits: Any, origin: Any, out: Any, count: Any, usual: Any) -> Any:
+    """Append `origin` plus the position of each set bit to `out[:count]`; return the new count.
+
+    It writes `usual` places at a time whether or not there are so many bits, since a branch on
+    each would be hard to predict. `usual` is a constant, and `out` needs that much to spare.
+    """
+    if not isinstance(usual, types.IntegerLiteral):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        left, place = (cgutils.alloca_once_value(builder, values[i]) for i in (0, 3))
+        again, done = builder.append_basic_block(), builder.append_basic_block()
+        builder.branch(again)
+        builder.position_at_end(again)
+        rest, first, lane = (
+            builder.load(left),
+            builder.load(place),
+            context.get_data_type(out.dtype),
+        )
+        at = types.none(out, types.int64)
+        address = _address(context, builder, at, [values[2], first], usual.literal_value, lane)
+        for i in range(usual.literal_value):
+            position = builder.add(values[1], builder.cttz(rest, cgutils.false_bit))
+            builder.store(builder.trunc(position, lane), builder.gep(address, [_INT64(i)]))
+            rest = builder.and_(rest, builder.sub(rest, _INT64(1)))
+        builder.store(rest, left)
+        builder.store(builder.add(first, _INT64(usual.literal_value)), place)
+        builder.cbranch(cgutils.is_not_null(builder, rest), again, done)
+        builder.position_at_end(done)
+        return builder.add(values[3], builder.ctpop(values[0]))
+
+    return types.int64(types.uint64, types.int64, out, types.int64, usual), emit
+
+
+@_intrinsic
 def popcount(typing: Any, bits: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.ctpop(values[0])

@@ -7,23 +7,20 @@ import numpy as np
 
 from fastseg import simd
 from fastseg.arrays import Array, frozen, longest, offsets_of
-from fastseg.errors import InputTypeError
 from fastseg.jit import inline, kernel
 from fastseg.records import RecordBatch
 from fastseg.text.boilerplate import is_boilerplate
 from fastseg.text.characters import ORIGIN, SPACE, Text, classify, folded_key, skip, text_buffers
-from fastseg.text.heading_rules import HeadingTables, standard_tables
+from fastseg.text.heading_rules import HeadingTables
 from fastseg.text.keys import look_up, word_table
 from fastseg.text.layout import (
     COLUMNS,
     EMPTY,
-    END,
     END_BYTE,
     HEADING_END_BYTE,
     HEADING_START_BYTE,
     LABEL,
     OK,
-    START,
     START_BYTE,
     TOO_LONG,
 )
@@ -31,11 +28,12 @@ from fastseg.text.sentences import Sentences, split
 from fastseg.text.tokens import Tokens, tokenise
 
 MAX_CHARACTERS = 100_000
+_SPARE_TOKENS = 16  # that `tokenise` may write past the last
 UNDECIDED = -1  # the label of a sentence that is left to the model
 _PLACEHOLDERS = word_table(
     dict.fromkeys(["noabstractavailable", "noabstract", "abstractnotavailable"], 1)
 )
-_NO_PARTS = frozen(np.zeros((0, 2)), np.int64)
+NO_PARTS = frozen(np.zeros((0, 2)), np.int64)
 
 
 class Rules(NamedTuple):
@@ -78,70 +76,43 @@ def analyse(
     marks = _marks_of(records)
     most = min(longest(texts.offsets), 4 * MAX_CHARACTERS)
     size = min(int(texts.offsets[-1] - texts.offsets[0]), count * most)
-    rows = min(size + len(marks.parts), count * rules.max_sentences) + 1
-    by_abstract, by_row = np.zeros((2, count + 1), np.int64), np.empty((4, rows + 1), np.int64)
-    out = Analysis(
-        np.empty(count, np.uint8),
-        np.zeros(count, bool),
-        by_abstract[0],
-        Sentences(np.empty((rows, COLUMNS), np.int32), by_row[0]),
-        Passages(by_abstract[1], by_row[1], by_row[2], by_row[3]),
-        Tokens(
-            np.empty(size + 1, np.int64),
-            np.empty(size + 1, np.uint8),
-            np.empty((size if places else 0, 2), np.int32),
-        ),
-    )
-    _analyse(texts.data, texts.offsets, marks, tables, rules, text_buffers(most), out)
+    text, most_rows = text_buffers(most), rules.max_sentences + 1
+    # Fresh memory is slow to touch, so the first try has room only for ordinary prose.
+    for bytes_a_sentence, bytes_a_token in (32, 3), (1, 1):
+        rows = min(size // bytes_a_sentence + len(marks.parts), count * most_rows) + most_rows
+        out = _blank(count, rows, size // bytes_a_token + most + _SPARE_TOKENS, places)
+        if _analyse(texts.data, texts.offsets, marks, tables, rules, text, out):
+            break
     offsets, rows_of, limits, token_offsets = out.passages
     left = offsets[-1]
     passages = Passages(offsets, rows_of[:left], limits[:left], token_offsets[: left + 1])
     return out._replace(passages=passages)
 
 
-def split_sentences(text: str) -> list[tuple[int, int]]:
-    """The (start, end) of each sentence, in code points. Headings belong to no sentence.
-
-    >>> split_sentences("Doses fell. mRNA rose.")
-    [(0, 11), (12, 22)]
-    """
-    if not isinstance(text, str):
-        raise InputTypeError(f"split_sentences takes a str, not {type(text).__name__}")
-    data = np.frombuffer(text.encode("utf-8", "surrogatepass"), np.uint8)
-    rows = len(data) // 2 + 1
-    fields, limits = np.empty((rows, COLUMNS), np.int32), np.empty(rows, np.int64)
-    count = _split_one(data, *text_buffers(len(data)), *standard_tables(), fields, limits)
-    return list(zip(fields[:count, START].tolist(), fields[:count, END].tolist(), strict=True))
+def _blank(count: int, rows: int, tokens: int, places: bool) -> Analysis:
+    by_abstract, by_row = np.zeros((2, count + 1), np.int64), np.empty((4, rows + 1), np.int64)
+    return Analysis(
+        np.empty(count, np.uint8),
+        np.zeros(count, bool),
+        by_abstract[0],
+        Sentences(np.empty((rows, COLUMNS), np.int32), by_row[0]),
+        Passages(by_abstract[1], by_row[1], by_row[2], by_row[3]),
+        Tokens(
+            np.empty(tokens, np.int64),
+            np.empty(tokens, np.uint8),
+            np.empty((tokens if places else 0, 2), np.int32),
+        ),
+    )
 
 
 def _marks_of(records: RecordBatch) -> _Marks:
     count, parts = len(records), records.parts
     presplit = np.array(records.presplit, bool) if records.presplit else np.zeros(count, bool)
     if not parts:
-        return _Marks(np.zeros(count + 1, np.int64), _NO_PARTS, presplit)
+        return _Marks(np.zeros(count + 1, np.int64), NO_PARTS, presplit)
     flat = np.fromiter(chain.from_iterable(chain.from_iterable(parts)), np.int64)
     offsets = offsets_of(list(map(len, parts)))
     return _Marks(offsets, frozen(flat.reshape(offsets[-1], 2), np.int64), presplit)
-
-
-@kernel
-def _split_one(
-    data: Array,
-    classes: Array,
-    lower: Array,
-    wide: Array,
-    folded: Array,
-    phrases: Array,
-    words: Array,
-    keyword_labels: Array,
-    fields: Array,
-    limits: Array,
-) -> int:
-    # Bare arrays: numba takes longer to unpack tuples than this takes to split an abstract.
-    text = Text(classes, lower, wide, folded)
-    classify(data, 0, len(data), text)
-    tables, out = HeadingTables(phrases, words, keyword_labels), Sentences(fields, limits)
-    return split(text, len(data), _NO_PARTS, False, tables, out, 0, len(limits))
 
 
 @kernel
@@ -153,7 +124,8 @@ def _analyse(
     rules: Rules,
     text: Text,
     out: Analysis,
-) -> None:
+) -> bool:
+    """False if `out` has too little room."""
     out.passages.token_offsets[0] = 0
     for i in range(len(offsets) - 1):
         size, first = offsets[i + 1] - offsets[i], out.offsets[i]
@@ -162,6 +134,9 @@ def _analyse(
         if size > 4 * MAX_CHARACTERS or classify(data, offsets[i], size, text) > MAX_CHARACTERS:
             continue
         parts, room = marks.parts[marks.offsets[i] : marks.offsets[i + 1]], rules.max_sentences + 1
+        tokens = out.passages.token_offsets[out.passages.offsets[i]] + size + _SPARE_TOKENS
+        if first + room > len(out.sentences.fields) or tokens > len(out.tokens.keys):
+            return False
         presplit = marks.presplit[i] and len(parts) > 0
         last = split(text, size, parts, presplit, tables, out.sentences, first, first + room)
         if last == first + room:
@@ -170,6 +145,7 @@ def _analyse(
         if last > first and not _says_nothing(text, size):
             out.status[i], out.offsets[i + 1] = OK, last
             _choose_passages(text, rules, out, i)
+    return True
 
 
 @inline

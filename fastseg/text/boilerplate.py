@@ -6,7 +6,7 @@ from fastseg.arrays import Array
 from fastseg.jit import inline, subkernel
 from fastseg.text.characters import COPYRIGHT_SIGN, LOWER, WORD
 from fastseg.text.keys import key_table, keys_of, look_up
-from fastseg.text.tokens import HAS_DIGIT, REGISTRY_NUMBER, Tokens
+from fastseg.text.tokens import REGISTRY_NUMBER, Tokens
 
 _GOES_ON, _NOTICE, _REGISTERED, _TRIAL_NUMBER = 1, 2, 4, 8
 # Runs of tokens, where 0 is any number.
@@ -72,7 +72,7 @@ def is_boilerplate(tokens: Tokens, start: int, end: int) -> bool:
     for position in range(start, end):
         cues |= _cues(_ANYWHERE_TABLE, keys, position, end)
         form = forms[np.uint64(position)]
-        plain_words += form & (WORD | HAS_DIGIT) == LOWER
+        plain_words += form & WORD == LOWER
         cues |= _TRIAL_NUMBER * (form & REGISTRY_NUMBER != 0)
     most = _MOST_WORDS_IN_A_STATEMENT if cues & _REGISTERED else _MOST_WORDS_ALONE
     return cues & _NOTICE != 0 or (cues & _TRIAL_NUMBER != 0 and plain_words <= most)

@@ -44,11 +44,11 @@ class Text(NamedTuple):
 
 def text_buffers(longest: int) -> Text:
     buffers = np.empty((2, ORIGIN + longest + MARGIN), np.uint8)
-    return Text(buffers[0], buffers[1], *_unicode_tables())
+    return Text(buffers[0], buffers[1], *unicode_tables())
 
 
 @functools.cache
-def _unicode_tables() -> tuple[Array, Array]:
+def unicode_tables() -> tuple[Array, Array]:
     code_points = np.arange(_LAST_CODE_POINT + 1, dtype=np.uint32)
     characters = code_points.view("U1")
     wide = np.zeros((len(characters), 2), np.uint8)
@@ -146,25 +146,23 @@ def find(classes: Array, kind: int, start: int, end: int) -> int:
 @inline
 def skip(classes: Array, kind: int, start: int, end: int) -> int:
     """The first position from `start` whose class has no bit of `kind`, or else `end`."""
-    while start < end and classes[np.uint64(start)] & kind:
-        start += 1
-    return start
+    while start < end:
+        found = simd.to_bits(simd.load(classes, start, 32) & kind == 0)
+        if found:
+            return min(start + simd.trailing_zeros(found), end)
+        start += 32
+    return end
 
 
 @inline
 def skip_back(classes: Array, kind: int, start: int, end: int) -> int:
     """Where the run of `kind` that ends at `end` begins, looking back no further than `start`."""
-    while end > start and classes[np.uint64(end - 1)] & kind:
-        end -= 1
-    return end
-
-
-@inline
-def code_points(classes: Array, start: int, end: int) -> int:
-    count = end - start
-    for i in range(start, end, 64):
-        count -= simd.popcount(simd.to_bits(simd.load(classes, i, 64) & TAIL != 0) & below(end - i))
-    return count
+    while end > start:
+        found = simd.to_bits(simd.load(classes, end - 32, 32) & kind == 0)
+        if found:
+            return max(end + 32 - simd.leading_zeros(found), start)
+        end -= 32
+    return start
 
 
 @inline

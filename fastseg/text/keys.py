@@ -7,11 +7,12 @@ import numpy as np
 
 from fastseg import simd
 from fastseg.arrays import Array, frozen
-from fastseg.jit import inline
+from fastseg.jit import inline, subkernel
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
-_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+# For each length up to 16, the bits that it covers of a first and of a second eight bytes.
+_COVERED = np.array([divmod((1 << 8 * n) - 1, 1 << 64)[::-1] for n in range(17)], np.uint64)
 
 
 @inline
@@ -23,15 +24,29 @@ def mix(word: Any) -> Any:
 
 
 @inline
+def short_at(data: Array, start: int, length: int) -> tuple[Any, Any]:
+    """Up to 16 bytes as two uint64s, padded with zeros."""
+    low = simd.load_word(data, start) & simd.element(_COVERED, 2 * length)
+    return low, simd.load_word(data, start + 8) & simd.element(_COVERED, 2 * length + 1)
+
+
+@inline
 def key_at(letters: Array, start: int, length: int) -> int:
     """The key of `letters[start:start + length]`, which 16 readable bytes must follow."""
+    low, high = short_at(letters, start, min(length, 16))
+    if length > 16:
+        high ^= _key_of_rest(letters, start + 16, length - 16)
+    return np.int64(mix(low ^ mix(high)))  # type: ignore[return-value]
+
+
+@subkernel
+def _key_of_rest(letters: Array, start: int, length: int) -> Any:
     key = np.uint64(0)
-    skip = max(length - 1, 8) & ~7  # always two rounds or more: a branch here would be a coin toss
-    while skip >= 0:
-        wanted = simd.element(_FIRST_BYTES, max(0, min(length - skip, 8)))
-        key = mix(key ^ (simd.load_word(letters, start + skip) & wanted))
-        skip -= 8
-    return np.int64(key)  # type: ignore[return-value]
+    while length:
+        size = (length - 1 & 7) + 1
+        length -= size
+        key = mix(key ^ short_at(letters, start + length, size)[0])
+    return key
 
 
 def keys_of(words: Sequence[str]) -> Array:

@@ -13,7 +13,7 @@ from fastseg.text.characters import (
     SPACE,
     TAIL,
     Text,
-    code_points,
+    find,
     skip,
     skip_back,
 )
@@ -35,7 +35,14 @@ from fastseg.text.layout import (
     START,
     START_BYTE,
 )
-from fastseg.text.stops import after_aside, after_stop, ends_sentence, is_stop, starts_notice
+from fastseg.text.stops import (
+    after_aside,
+    after_stop,
+    ends_sentence,
+    is_stop,
+    plainly_ends,
+    starts_notice,
+)
 
 
 class Sentences(NamedTuple):
@@ -113,12 +120,12 @@ def split(
                 if presplit:
                     break
         if kinds > 1 or not has_doubtful:
-            _count_code_points(text, out.fields, first, row)
+            _count_code_points(text, out.fields, first, row, end)
             return row
         least = PLAIN  # a doubtful heading stood alone: split again without it
 
 
-@subkernel
+@inline
 def _end(text: Text, tables: HeadingTables, start: int, end: int) -> tuple[int, int]:
     """Where the sentence that begins at `start` ends, and where what follows it begins."""
     classes, lower = text.classes, text.lower
@@ -136,6 +143,8 @@ def _end(text: Text, tables: HeadingTables, start: int, end: int) -> tuple[int, 
         if not marks or position >= end:
             continue
         mark, last = lower[position], position + 1
+        if mark == ord(".") and position + 2 < end and plainly_ends(text, position):
+            return last, last + 1
         if is_stop(mark):
             last = after_stop(text, position, end)
         elif mark == ord(":"):
@@ -186,17 +195,16 @@ def _is_set_off(text: Text, tables: HeadingTables, start: int, end: int) -> bool
 def _advance(text: Text, position: int, seen: int, wanted: int, end: int) -> tuple[int, int]:
     """Go from the byte of code point `seen` to that of code point `wanted`, or to the end."""
     while seen < wanted and position < end:
-        step = min(wanted - seen, end - position)
-        seen += code_points(text.classes, position, position + step)
-        position += step
-    return skip(text.classes, TAIL, position, end), seen
+        plain = find(text.classes, TAIL, position, min(position + wanted - seen, end))
+        position, seen = skip(text.classes, TAIL, plain, end), seen + plain - position
+    return position, seen
 
 
 @inline
-def _count_code_points(text: Text, fields: Array, first: int, last: int) -> None:
-    position = seen = 0
+def _count_code_points(text: Text, fields: Array, first: int, last: int, end: int) -> None:
+    position, tails = find(text.classes, TAIL, ORIGIN, end), 0
     for row in range(first, last):
         for in_bytes, in_code_points in ((START_BYTE, START), (END_BYTE, END)):
-            seen += code_points(text.classes, ORIGIN + position, ORIGIN + fields[row, in_bytes])
-            position = fields[row, in_bytes]
-            fields[row, in_code_points] = seen
+            while position < ORIGIN + fields[row, in_bytes]:
+                position, tails = find(text.classes, TAIL, position + 1, end), tails + 1
+            fields[row, in_code_points] = fields[row, in_bytes] - tails

@@ -38,7 +38,7 @@ def _is_closer(byte: int) -> bool:
     return byte == ord(")") or byte == ord("]") or byte == ord('"') or byte == ord("'")
 
 
-@subkernel
+@inline
 def after_stop(text: Text, stop: int, end: int) -> int:
     """Where a sentence would end: past further stops, closing marks and a citation."""
     classes, lower = text.classes, text.lower
@@ -58,6 +58,16 @@ def after_stop(text: Text, stop: int, end: int) -> int:
     if cited <= end and classes[cited] & SPACE and classes[cited + 1] & UPPER:
         return cited if classes[cited - 1 - bracketed] & DIGIT else last
     return last
+
+
+@inline
+def plainly_ends(text: Text, stop: int) -> bool:
+    """The usual case: a long word, a point, a space, a capital, and no bracket soon after."""
+    before, after = simd.load(text.classes, stop - 8, 8), simd.load(text.lower, stop, 64)
+    is_spaced = (text.classes[stop + 1] == SPACE) & (text.classes[stop + 2] == UPPER)
+    is_long = simd.to_bits(before == LOWER) >> np.uint64(1) == 0x7F
+    closing = simd.to_bits((after == ord(")")) | (after == ord("]")))
+    return is_spaced & is_long & (closing == 0)
 
 
 @subkernel

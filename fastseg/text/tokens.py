@@ -6,7 +6,7 @@ import numpy as np
 
 from fastseg import simd
 from fastseg.arrays import Array
-from fastseg.jit import subkernel
+from fastseg.jit import inline
 from fastseg.text.characters import (
     DIGIT,
     LETTER,
@@ -18,15 +18,17 @@ from fastseg.text.characters import (
     WORD,
     Text,
     below,
+    find,
     folded_key,
     skip,
 )
-from fastseg.text.keys import key_at, keys_of, look_up, word_table
+from fastseg.text.keys import key_at, keys_of, look_up, short_at, word_table
 
 NUMBER = "0"  # how the one word for every number is spelled
 NUMBER_KEY = int(keys_of([NUMBER])[0])
 # A token's form is the class of its first character, and these bits.
-INNER_UPPER, HAS_DIGIT, LONG, REGISTRY_NUMBER = 8, 16, 32, 64
+INNER_UPPER, LONG, REGISTRY_NUMBER = 8, 16, 32
+_EACH_BYTE = 0x0101010101010101
 # How the numbers of trials and reviews begin, as in NCT01234567.
 _REGISTRIES = word_table(
     dict.fromkeys(
@@ -57,44 +59,46 @@ class Tokens(NamedTuple):
     places: Array  # int32, start and end byte in the abstract; has no rows unless asked for
 
 
-@subkernel
+@inline
 def tokenise(text: Text, start: int, end: int, tokens: Tokens, count: int) -> int:
     """Append the tokens of a range to the first `count`, and return the new count."""
-    classes, lower = text.classes, text.lower
-    for block in range(start, end, 64):
+    classes, first_token = text.classes, count
+    for block in range(start, end, 64):  # each token's start waits in the place of its key
         kinds = simd.load(classes, block, 64)
-        goes_on = (kinds & WORD != 0) & (simd.load(classes, block - 1, 64) & WORD != 0)
-        starts = simd.to_bits(kinds & (SPACE | TAIL) == 0) & ~simd.to_bits(goes_on)
-        if block == start:  # a heading may be glued to the word after it
-            starts |= simd.to_bits(goes_on) & np.uint64(1)
-        starts &= below(end - block)
-        while starts:
-            first = block + simd.trailing_zeros(starts)
-            starts &= starts - np.uint64(1)
-
-            own = simd.load(classes, first, 32)
-            size = max(simd.trailing_zeros(~simd.to_bits(own & WORD != 0)), 1)
-            inside = below(size)
-            if size == 32:
-                size = skip(classes, WORD, first, end) - first
-            size = min(size, end - first)
-            key = key_at(lower, first, size)
-            letters = simd.to_bits(own & LETTER != 0) & inside
-            digits = simd.to_bits(own & DIGIT != 0) & inside
-            if simd.to_bits(own & WIDE != 0) & letters:
-                key = folded_key(text, first, first + size)
-
-            form = classes[np.uint64(first)] & WORD
-            form |= INNER_UPPER * (simd.to_bits(own & UPPER != 0) & inside > np.uint64(1))
-            form |= HAS_DIGIT * (digits != 0) | LONG * (size > 6)
-            if simd.popcount(digits) >= 4 and letters:
-                prefix = key_at(lower, first, simd.trailing_zeros(digits))
-                form |= REGISTRY_NUMBER * look_up(_REGISTRIES, prefix)
-            place = np.uint64(count)
-            tokens.keys[place] = NUMBER_KEY if digits == inside else key
-            tokens.forms[place] = form
-            if len(tokens.places):
-                tokens.places[place, 0] = first - ORIGIN
-                tokens.places[place, 1] = first + size - ORIGIN
-            count += 1
+        goes_on = simd.to_bits(
+            (kinds & WORD != 0) & (simd.load(classes, block - 1, 64) & WORD != 0)
+        )
+        goes_on &= ~np.uint64(block == start)  # a heading may be glued to the word after it
+        starts = simd.to_bits(kinds & (SPACE | TAIL) == 0) & ~goes_on & below(end - block)
+        count = simd.list_bits(starts, block, tokens.keys, count, 16)
+    for token in range(np.uint64(first_token), np.uint64(count)):
+        first = tokens.keys[token]
+        size = simd.trailing_zeros(~simd.to_bits(simd.load(classes, first, 16) & WORD != 0))
+        size = min(max(size, 1), end - first)
+        low, high = short_at(classes, first, size)
+        kinds, inner = np.int64(low | high), np.int64(low >> np.uint64(8) | high)
+        form = (
+            np.int64(low) & WORD
+            | INNER_UPPER * (inner & UPPER * _EACH_BYTE != 0)
+            | LONG * (size > 6)
+        )
+        has_letter, has_digit = kinds & LETTER * _EACH_BYTE != 0, kinds & DIGIT * _EACH_BYTE != 0
+        key = key_at(text.lower, first, size)
+        if (size == 16) | has_letter & ((kinds & WIDE * _EACH_BYTE != 0) | has_digit & (size > 6)):
+            size = skip(classes, WORD, first, end) - first
+            has_letter = find(classes, LETTER, first, first + size) < first + size
+            key = folded_key(text, first, first + size)
+            form |= REGISTRY_NUMBER * _is_registry_number(text, first, first + size)
+        tokens.keys[token] = NUMBER_KEY if has_digit & (not has_letter) else key
+        tokens.forms[token] = form
+        if len(tokens.places):
+            tokens.places[token, 0], tokens.places[token, 1] = first - ORIGIN, first + size - ORIGIN
     return count
+
+
+@inline
+def _is_registry_number(text: Text, start: int, end: int) -> bool:
+    digits = find(text.classes, DIGIT, start, end)
+    return (
+        end - digits >= 4 and look_up(_REGISTRIES, key_at(text.lower, start, digits - start)) != 0
+    )

@@ -38,6 +38,14 @@ def test_search_agrees_with_the_reference(seed, rows, columns, density, heaviest
     assert_like_reference(matrix[4:], matrix[:4], k)
 
 
+def test_an_index_large_enough_for_strips():
+    rng = np.random.default_rng(0)
+    matrix = rng.integers(1, 4, (20_000, 12)) * (
+        rng.random((20_000, 12)) < np.geomspace(0.002, 0.6, 12)
+    )
+    assert_like_reference(matrix, matrix[:6], 50)
+
+
 def test_sums_past_16_bits():
     matrix = np.array([[400, 1], [399, 2], [287, 287], [1, 400], [400, 1]])
     assert_like_reference(matrix, matrix, 4)

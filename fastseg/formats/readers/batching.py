@@ -9,7 +9,7 @@ from fastseg.records import RecordBatch
 from fastseg.strings import Strings
 
 BATCH_RECORDS = 2000
-BATCH_BYTES = 4 << 20
+BATCH_BYTES = 1 << 20  # a larger batch falls out of the cache between stages
 
 
 def spans(offsets: Sequence[int]) -> Iterator[slice]:

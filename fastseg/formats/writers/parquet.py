@@ -31,6 +31,7 @@ def write(file: BinaryIO, pieces: Iterable[Any], layout: Layout) -> None:
         first.schema,
         compression="zstd",
         compression_level=1,
+        data_page_size=1 << 17,  # packed while still in cache
         use_dictionary=[*_FEW_VALUES, *_NESTED],
         write_statistics=["id", *_FEW_VALUES],  # those of prose only cost time
     ) as writer:

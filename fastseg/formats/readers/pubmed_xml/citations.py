@@ -1,5 +1,6 @@
 """Which elements of a citation matter, and the records that they make."""
 
+import functools
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -14,6 +15,7 @@ from fastseg.strings import Strings
 _DATE = ("PubDate/Year", "PubDate/MedlineDate")
 _ID = "ArticleIdList/ArticleId[doi]"
 _NO_HEADING = ("", "UNLABELLED", "UNLABELED")
+_year_of = functools.lru_cache(maxsize=1024)(year_of)
 _VERSION = re.compile(r"\s*[0-9]{1,9}\s*")
 
 
@@ -82,7 +84,7 @@ def _citation(record: Any) -> tuple[Any, ...]:
         elif tag == "ArticleTitle" or tag == "BookTitle":  # a chapter's title follows its book's
             title = text_of(element) or title
         elif tag == "Year" or tag == "MedlineDate":
-            year = year_of(element.text)
+            year = _year_of(element.text)
         elif tag == "OtherAbstract":
             others.append(element)
         elif tag == "Author":
@@ -101,7 +103,7 @@ def _citation(record: Any) -> tuple[Any, ...]:
 
 
 def _identity(pmid: Any) -> tuple[str, int]:
-    number, version = text_of(pmid), pmid.get("Version", "1")
+    number, version = text_of(pmid), pmid.get(b"Version", "1")
     if not number or not (version == "1" or _VERSION.fullmatch(version)):
         raise InputError(f"the PMID {number[:20]!r} is empty, or its Version is no number")
     return number, int(version)
@@ -109,20 +111,25 @@ def _identity(pmid: Any) -> tuple[str, int]:
 
 def _is_doi(element: Any) -> bool:
     if element.tag == "ArticleId":
-        return element.get("IdType") == "doi"
-    return element.get("EIdType") == "doi" and element.get("ValidYN") != "N"
+        return element.get(b"IdType") == "doi"
+    return element.get(b"EIdType") == "doi" and element.get(b"ValidYN") != "N"
 
 
 def _abstract(paragraphs: list[Any]) -> tuple[str, tuple[Part, ...]]:
-    if len(paragraphs) == 1 and paragraphs[0].get("Label") is None:
+    if len(paragraphs) == 1 and paragraphs[0].get(b"Label") is None:
         return text_of(paragraphs[0]), ()
     pairs = []
     for paragraph in paragraphs:
-        heading, body = " ".join(paragraph.get("Label", "").split()), text_of(paragraph)
-        heading = "" if heading.upper() in _NO_HEADING else heading.rstrip(" :")
+        heading, body = _heading(paragraph.get(b"Label", "")), text_of(paragraph)
         if heading or body:
             pairs.append((heading, body))
     return join_parts(pairs)
+
+
+@functools.lru_cache(maxsize=1024)
+def _heading(label: str) -> str:
+    heading = " ".join(label.split())
+    return "" if heading.upper() in _NO_HEADING else heading.rstrip(" :")
 
 
 def _english_abstracts(others: list[Any]) -> Iterator[tuple[str, tuple[Part, ...]]]:

@@ -101,7 +101,7 @@ def _skim(
         used, is_closed, wanted_parts = skimmer.skim(buffer, size, is_last=not added)
         kept.append(wanted_parts)
         kept_size += len(wanted_parts)
-        if is_closed or kept_size >= BATCH_BYTES // 2:
+        if is_closed or kept_size >= BATCH_BYTES:
             yield b"".join([before, *kept, after])
             kept, kept_size = [], 0
         if is_closed:

@@ -15,8 +15,10 @@ _LINE_BREAK = re.compile(r"(?<![ \t\n\r])[ \t]*+[\n\r][ \t\n\r]*")
 def text_of(element: Any) -> str:
     """Markup is dropped, `^` marks a power, and a line break with its indent is one space."""
     if len(element):
-        marked = _marked(element, False).replace(_LOWER + _RAISE, "")
-        text = _POWER.sub("^", marked).replace(_RAISE, "").replace(_LOWER, "")
+        text = _marked(element, False)
+        if _RAISE in text:
+            text = _POWER.sub("^", text.replace(_LOWER + _RAISE, ""))
+            text = text.replace(_RAISE, "").replace(_LOWER, "")
     else:
         text = element.text or ""
     if "\n" in text or "\r" in text:
@@ -28,7 +30,7 @@ def _marked(element: Any, in_math: bool) -> str:
     pieces = [element.text or ""]
     for place, child in enumerate(element):
         tag = child.tag
-        is_math = tag.startswith(_MATHML)
+        is_math = tag[0] == "{" and tag.startswith(_MATHML)
         inner = _marked(child, is_math) if is_math or len(child) else child.text or ""
         if tag == "sup" or (in_math and place == 1 and element.tag == _MATHML + "msup"):
             inner = _RAISE + inner + _LOWER

@@ -87,14 +87,7 @@ def _find_events(data: Array, size: int, events: Array) -> int:
         byte = simd.load(data, block, 64)
         is_plain = (byte - 32 < 96) | (byte - 9 < 2) | (byte == 13)
         found = ~simd.to_bits(is_plain & (byte != ord("<")) & (byte != ord("&")))
-        place, count = count, count + simd.popcount(found)
-        while True:  # four are written whether or not they exist, which spares a branch
-            for _ in range(4):
-                events[np.uint64(place)] = block + simd.trailing_zeros(found)
-                found &= found - np.uint64(1)
-                place += 1
-            if not found:
-                break
+        count = simd.list_bits(found, block, events, count, 4)
     while count and events[count - 1] >= size:
         count -= 1
     return count
