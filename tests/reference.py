@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections import Counter
 from fractions import Fraction
 
@@ -211,3 +212,30 @@ def context_lattice(scores, c):
     width = -(-c // 8) * 8
     move = scores[:, width : width * (c + 1)].reshape(-1, c, width)[:, :, :c].swapaxes(1, 2)
     return scores[:, :c], move, np.zeros(c), np.zeros(c)
+
+
+def xml_text(element):
+    """The text rules, element by element."""
+    mathml = "{http://www.w3.org/1998/Math/MathML}"
+
+    def pieces(node, is_raised):
+        """(text, whether it is in a superscript)"""
+        is_math = node.tag.startswith(mathml)
+        clean = str.strip if is_math else str
+        edge = "\n" if node.tag in ("br", "p") else ""
+        if not node.tag.startswith(mathml + "annotation"):
+            yield edge + clean(node.text or ""), is_raised
+            for place, child in enumerate(node):
+                is_exponent = child.tag == "sup" or (node.tag == mathml + "msup" and place == 1)
+                yield from pieces(child, is_raised or is_exponent)
+                yield clean(child.tail or ""), is_raised
+            yield edge, is_raised
+
+    text, found = "", [piece for piece in pieces(element, False) if piece[0]]
+    for is_raised, run in itertools.groupby(found, lambda piece: piece[1]):
+        own = "".join(piece for piece, _ in run)
+        number = re.match(r" ?[-+−–‐]? ?\d[\d.,]*(.*)", own, re.DOTALL)
+        is_number = number and not re.match(r"[^\W\d]|[-+−–‐]$", number[1])
+        is_power = is_raised and is_number and text[-1:].isdecimal()
+        text += "^" + own.removeprefix(" ") if is_power else own
+    return re.sub(r"[ \t]*[\n\r][ \t\n\r]*", " ", text).strip()

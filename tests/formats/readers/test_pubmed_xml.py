@@ -9,8 +9,8 @@ from lxml import etree
 import fastseg
 from fastseg import FastsegError
 from fastseg.formats.readers.pubmed_xml import documents
-from fastseg.formats.readers.pubmed_xml.markup import text_of
 from tests.invented import article, deletion, pubmed
+from tests.reference import xml_text as text_of
 
 MATH = ' xmlns:mml="http://www.w3.org/1998/Math/MathML"'
 FORMULA = "With <mml:math{}><mml:mi>k</mml:mi></mml:math> fixed."

@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from lxml import etree
@@ -32,11 +32,21 @@ _MARKS = {
 }
 
 
-def parse(document: bytes) -> Any:
+class Document(NamedTuple):
+    """Some whole records. Each start tag goes with the content after one separator."""
+
+    before: bytes  # the file's prolog and the root's start tag
+    content: bytes
+    after: bytes
+    tags: bytes
+
+
+def parse(document: bytes, *, recover: bool = False) -> Any:
     """No DTD or external entity is ever loaded."""
     parser = etree.XMLParser(
         encoding="utf-8",
         resolve_entities="internal",
+        recover=recover,
         load_dtd=False,
         no_network=True,
         remove_comments=True,
@@ -51,7 +61,7 @@ def parse(document: bytes) -> Any:
         raise InputError(f"the XML is malformed: {cause}") from None
 
 
-def skimmed_documents(source: Source, paths: tuple[str, ...]) -> Iterator[bytes]:
+def skimmed_documents(source: Source, paths: tuple[str, ...]) -> Iterator[Document]:
     stream = _as_utf8(source)
     head = stream.read(HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
     start = _START.match(head)
@@ -91,19 +101,20 @@ def _skim(
 ) -> Any:
     """Yield documents up to the root's closing tag, and return what is unread from there."""
     buffer = np.zeros(MAX_RECORD_BYTES + 2 * READ_BYTES + MARGIN, np.uint8)
-    size, kept, kept_size = len(first), [], 0
+    size, kept, listed = len(first), [], []
     buffer[:size] = np.frombuffer(first, np.uint8)
     while True:
         # A long record is skimmed again from its start, so the reads grow with it.
         wanted = min(max(READ_BYTES, size), MAX_RECORD_BYTES + READ_BYTES - size)
         added = read_into(buffer.data[size : size + wanted])
         size += added
-        used, is_closed, wanted_parts = skimmer.skim(buffer, size, is_last=not added)
-        kept.append(wanted_parts)
-        kept_size += len(wanted_parts)
-        if is_closed or kept_size >= BATCH_BYTES:
-            yield b"".join([before, *kept, after])
-            kept, kept_size = [], 0
+        used, is_closed, content, tags = skimmer.skim(buffer, size, is_last=not added)
+        if tags:
+            kept.append(content)
+            listed.append(tags)
+        if is_closed or sum(map(len, kept + listed)) >= BATCH_BYTES:
+            yield Document(before, b"".join(kept), after, b"".join(listed))
+            kept, listed = [], []
         if is_closed:
             return buffer[used:size].tobytes()
         if not added:

@@ -1,10 +1,18 @@
-"""The text rules: an element with inline markup as plain text."""
+"""The text rules: content with inline markup as plain text.
+
+Markup is dropped, `^` marks a power, and a line break with its indent is one space. lxml drops the
+markup of a whole document in one call, so only the few elements that need a rule are visited.
+"""
 
 import re
 from typing import Any
 
+from lxml import etree
+
+from fastseg.formats.readers.pubmed_xml.skimmer import SEPARATOR
+
 _MATHML = "{http://www.w3.org/1998/Math/MathML}"
-_RAISE, _LOWER = "\x01", "\x02"  # around a superscript; XML cannot hold them
+_RAISE, _LOWER = "\ufdd1", "\ufdd2"  # around a superscript; Unicode keeps them for such uses
 # A raised number after a digit is a power. "2-" is a charge and "5th" an ordinal.
 _POWER = re.compile(
     rf"{_RAISE}(?<=\d{_RAISE}) ?(?=[-+−–‐]? ?\d[\d.,]*+(?![^\W\d]|[-+−–‐]{_LOWER}))"
@@ -12,31 +20,39 @@ _POWER = re.compile(
 _LINE_BREAK = re.compile(r"(?<![ \t\n\r])[ \t]*+[\n\r][ \t\n\r]*")
 
 
-def text_of(element: Any) -> str:
-    """Markup is dropped, `^` marks a power, and a line break with its indent is one space."""
-    if len(element):
-        text = _marked(element, False)
-        if _RAISE in text:
-            text = _POWER.sub("^", text.replace(_LOWER + _RAISE, ""))
-            text = text.replace(_RAISE, "").replace(_LOWER, "")
-    else:
-        text = element.text or ""
+def contents_of(root: Any) -> list[bytes]:
+    """What follows each separator in a skimmed document, ready for `text_of`."""
+    for element in list(root.iter(_MATHML + "*")):
+        element.text = (element.text or "").strip()  # space between MathML's elements is layout
+        for child in element:
+            child.tail = (child.tail or "").strip()
+        if element.tag.startswith(_MATHML + "annotation"):  # the formula again, as TeX
+            element.clear(keep_tail=True)
+    for element in root.iter("sup", _MATHML + "msup", "br", "p"):
+        if element.tag == "sup":
+            _wrap(element, _RAISE, _LOWER)
+        elif element.tag in ("br", "p"):
+            _wrap(element, "\n", "\n")
+        elif len(element) > 1:
+            _wrap(element[1], _RAISE, _LOWER)
+    return etree.tostring(root, method="text", encoding="utf-8").split(SEPARATOR)[1:]
+
+
+def text_of(content: bytes) -> str:
+    text = content.decode()
+    if _RAISE in text:
+        text = _POWER.sub("^", text.replace(_LOWER + _RAISE, ""))
+        text = text.replace(_RAISE, "").replace(_LOWER, "")
     if "\n" in text or "\r" in text:
         text = _LINE_BREAK.sub(" ", text)
     return text.strip()
 
 
-def _marked(element: Any, in_math: bool) -> str:
-    pieces = [element.text or ""]
-    for place, child in enumerate(element):
-        tag = child.tag
-        is_math = tag[0] == "{" and tag.startswith(_MATHML)
-        inner = _marked(child, is_math) if is_math or len(child) else child.text or ""
-        if tag == "sup" or (in_math and place == 1 and element.tag == _MATHML + "msup"):
-            inner = _RAISE + inner + _LOWER
-        elif is_math and tag.startswith(_MATHML + "annotation"):  # the formula again, as TeX
-            inner = ""
-        elif tag == "br" or tag == "p":
-            inner = f"\n{inner}\n"
-        pieces += inner, child.tail or ""
-    return "".join(map(str.strip, pieces) if in_math else pieces)
+def _wrap(element: Any, before: str, after: str) -> None:
+    if len(element):
+        element.text, element[-1].tail = (
+            before + (element.text or ""),
+            (element[-1].tail or "") + after,
+        )
+    else:
+        element.text = before + (element.text or "") + after
