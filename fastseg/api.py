@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
@@ -152,9 +152,7 @@ def _batches(corpus: Any, options: ReadOptions) -> Iterator[RecordBatch]:
         elif kind is dict:
             from fastseg.formats.readers.json_records import JsonRecords
 
-            rows: Sequence[Any] = list(group)
-            yield from JsonRecords("", options).batches(
-                list(rows), "record", range(1, len(rows) + 1)
-            )
+            rows = list(group)
+            yield from JsonRecords("", options).batches(rows, "record", range(1, len(rows) + 1))
         else:
             raise InputTypeError(f"a corpus holds paths, Records or dicts, not {kind.__name__}")

@@ -38,6 +38,7 @@ def main() -> None:
     sys.setswitchinterval(0.0005)  # a thread that leaves a kernel should not wait long to go on
     gc.set_threshold(100_000)  # rows make no cycles, and looking for them costs a tenth of a run
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so as to tidy up
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app()
     except FastsegError as error:

@@ -97,7 +97,7 @@ class _Inflating(io.RawIOBase):
             size = self._gzip._buffer.readinto(buffer)  # GzipFile's own would copy each byte twice
         except EOFError:
             raise InputError("the gzip file is cut off") from None
-        except (igzip.BadGzipFile, isal_zlib.IsalError) as error:
+        except (igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]  # isal's stub
             raise InputError(f"the gzip file is corrupt ({error})") from None
         self._inflated += size
         if self._inflated > _INFLATION_GRACE_BYTES + MAX_INFLATION * self._packed.count:

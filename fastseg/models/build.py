@@ -13,11 +13,11 @@ from fastseg.segmenter import Model
 from fastseg.text.heading_rules import BUNDLED_MAP, learn_map
 
 # Abstracts that never had headings are what users need labelled, and only biorc800 has many.
-_CONTEXT_SETS = (
+CONTEXT_SETS = (
     "structured-train",
     "rct20k-train",
     "coda19-train",
-    *["biorc800-train"] * 3,
+    *["biorc800-train"] * 5,
     "unlabelled",
 )
 # How many abstracts of structured-train to draw, and the settings; from benchmarks/curve.py.
@@ -36,7 +36,7 @@ def build_headings(corpus: Path) -> None:
 
 def build(corpus: Path, name: str) -> Model:
     if name == "context":
-        return api.train([corpus / f"{part}.jsonl.gz" for part in _CONTEXT_SETS], teachers=8)
+        return api.train([corpus / f"{part}.jsonl.gz" for part in CONTEXT_SETS], teachers=12)
     size, settings = _PAPER[name]
     records = list(api.read(corpus / "structured-train.jsonl.gz"))
     return api.train(random.Random(0).sample(records, size), method=name, **settings)

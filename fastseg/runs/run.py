@@ -1,6 +1,7 @@
 """A whole run: many inputs to one stream, one file, or a folder that can be resumed."""
 
 import os
+import stat
 import sys
 import tempfile
 from collections import Counter
@@ -135,8 +136,8 @@ class Run:
             for path in paths:
                 if not _is_same(path, output):
                     found.setdefault(os.path.abspath(path), path)  # noqa: PTH100
-                elif not (Path(name).is_dir() and _is_result(Path(path))):
-                    raise UsageError(f"{output} is an input, and would be overwritten")
+                elif not Path(name).is_dir() or (output and not _is_result(Path(path))):
+                    raise UsageError(f"{path} is both an input and the output")
         return list(found.values())
 
 
@@ -150,5 +151,6 @@ def _is_result(path: Path) -> bool:
 def _is_same(path: Input, output: Path | None) -> bool:
     with suppress(OSError, ValueError):
         status = os.fstat(sys.stdin.fileno()) if path == STDIN else Path(path).stat()
-        return output is not None and output.is_file() and os.path.samestat(status, output.stat())
+        written = output.stat() if output else os.fstat(sys.stdout.fileno())
+        return stat.S_ISREG(written.st_mode) and os.path.samestat(status, written)
     return False

@@ -13,7 +13,8 @@ _GOES_ON, _NOTICE, _REGISTERED, _TRIAL_NUMBER = 1, 2, 4, 8
 _AT_THE_START = {
     _NOTICE: """© | copyright © | copyright 0 | copyright ( | copyright : | copyright b )
         | c ) 0 the | c ) 0 by | c ) 0 wiley | c ) 0 elsevier | published by | funded by
-        | communicated by | video abstract | electronic supplementary | supplementary data are
+        | copyright ) | communicated by | video abstract | electronic supplementary
+        | supplementary data are
         | supplementary material is | supplemental data for | supplemental material is
         | no commercial re | re - use permitted | see rights and | no reuse allowed
         | the online version | this article is protected | registered on 0 | registered 0
@@ -23,12 +24,12 @@ _AT_THE_START = {
 _ANYWHERE = {
     _NOTICE: """© 0 | copyright © | copyright ( c ) | rights reserved | abstract truncated
         | corrects the article | retracts the article | psycinfo database record
-        | commons attribution | copyright holder for""",
+        | copyright ) 0 | commons attribution | copyright holder for""",
     _REGISTERED: "registered | registration | registry | identifier | identifiers | gov number",
     _TRIAL_NUMBER: "nct 0 | isrctn 0 | eudract 0 | eudract number | umin 0 | crd 0 | prospero crd",
 }
 _STEP = 0x2545F4914F6CDD1D
-_MOST_WORDS_ALONE, _MOST_WORDS_IN_A_STATEMENT = 4, 16
+_MOST_WORDS_ALONE, _MOST_WORDS_IN_A_STATEMENT = 4, 12
 
 
 def _prefix_table(phrases: dict[int, str]) -> Array:

@@ -135,19 +135,19 @@ def _decode(utf8: Array, position: int) -> tuple[int, int]:
 @inline
 def find(classes: Array, kind: int, start: int, end: int) -> int:
     """The first position from `start` whose class has a bit of `kind`, or else `end`."""
-    while start < end:
-        found = simd.to_bits(simd.load(classes, start, 32) & kind != 0)
-        if found:
-            return min(start + simd.trailing_zeros(found), end)
-        start += 32
-    return end
+    return _first(classes, kind, start, end, 0)
 
 
 @inline
 def skip(classes: Array, kind: int, start: int, end: int) -> int:
     """The first position from `start` whose class has no bit of `kind`, or else `end`."""
+    return _first(classes, kind, start, end, 0xFFFFFFFF)
+
+
+@inline
+def _first(classes: Array, kind: int, start: int, end: int, inverted: int) -> int:
     while start < end:
-        found = simd.to_bits(simd.load(classes, start, 32) & kind == 0)
+        found = simd.to_bits(simd.load(classes, start, 32) & kind != 0) ^ np.uint64(inverted)
         if found:
             return min(start + simd.trailing_zeros(found), end)
         start += 32

@@ -15,18 +15,22 @@ from fastseg.text.characters import (
     skip_back,
 )
 from fastseg.text.heading_rules import CORE, IN_TABLE, JOINER, RANK_SHIFT, HeadingTables
-from fastseg.text.keys import key_at, look_up
+from fastseg.text.keys import key_at, keys_of, look_up
 from fastseg.text.words import OPENER, roles
 
 # How sure a find is. DOUBTFUL is "Background EEG ...", which counts only among other headings.
 NONE, DOUBTFUL, PLAIN, MARKED = range(4)
 _LONGEST = 96
+_SUMMARY = int(keys_of(["summary"])[0])
 
 
 @subkernel
-def heading_labels(text: Text, tables: HeadingTables, start: int, end: int) -> int:
+def heading_labels(text: Text, tables: HeadingTables, start: int, end: int, is_first: bool) -> int:
     """The set of labels that the heading in a range allows; empty if it is unknown."""
-    entry = look_up(tables.phrases, folded_key(text, start, end))
+    key = folded_key(text, start, end)
+    if is_first and key == _SUMMARY:  # there it heads the whole abstract, not its conclusions
+        return 0
+    entry = look_up(tables.phrases, key)
     if entry:
         return entry & ~IN_TABLE
     labels = piece_labels = piece_rank = 0
@@ -81,6 +85,9 @@ def heading_before(text: Text, tables: HeadingTables, start: int, colon: int) ->
     if not classes[colon - 1] & classes[colon - 2] & UPPER:
         return -1
     position = skip_back(classes, UPPER | SPACE, max(start, colon - _LONGEST), colon)
+    mark = text.lower[position - 1]
+    if mark == ord("(") or mark == ord("[") or mark == ord(",") or mark == ord(";"):
+        return -1  # the sentence goes on, as in "(PROSPERO: CRD42), and"
     while position < colon:
         position = skip(classes, SPACE, position, colon)
         is_candidate = position > start and not _word_role(text, tables, position, colon) & JOINER

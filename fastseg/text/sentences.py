@@ -12,6 +12,7 @@ from fastseg.text.characters import (
     ORIGIN,
     SPACE,
     TAIL,
+    WORD,
     Text,
     find,
     skip,
@@ -85,7 +86,7 @@ def split(
             is_fresh = body > start  # under a heading that has no sentence yet
             if is_fresh:
                 heading_start, heading_end = start, body
-                limit, sure = heading_labels(text, tables, start, body), True
+                limit, sure = heading_labels(text, tables, start, body, row == first), True
                 body += body < position and text.lower[body] == ord(":")
                 kinds += 1
 
@@ -95,17 +96,20 @@ def split(
                 found, wording_end, after = heading_at(text, tables, body, stop)
                 after = skip(text.classes, SPACE, after, stop)
                 wording = body + (text.lower[body] == ord("["))
-                labels = heading_labels(text, tables, wording, wording_end) if found else 0
+                labels = (
+                    heading_labels(text, tables, wording, wording_end, row == first) if found else 0
+                )
                 wanted = PLAIN if sure else least
                 if is_fresh and limit:  # "DESIGN: Case report." has one heading
                     wanted = MARKED if labels else MARKED + 1
-                if found >= wanted and (after < stop or (presplit and found > DOUBTFUL)):
+                has_text = find(text.classes, WORD, after, stop) < stop if found else False
+                if found >= wanted and (has_text or (presplit and found > DOUBTFUL)):
                     heading_start, heading_end, limit, is_fresh = wording, wording_end, labels, True
                     sure |= found == MARKED
                     has_doubtful |= found == DOUBTFUL
                     kinds += labels != first_labels
                     first_labels = labels if first_labels < 0 else first_labels
-                    if after < stop:
+                    if has_text:
                         body = after
                         continue
                 last, following = (stop, stop) if presplit else _end(text, tables, body, stop)

@@ -93,6 +93,9 @@ def ends_sentence(text: Text, start: int, stop: int, last: int, following: int, 
     is_term = find(classes, UPPER | DIGIT | WIDE, next_word, next_end) < next_end
     is_term |= lower[next_end] == ord("-") and classes[next_end + 1] & (UPPER | DIGIT) != 0
     is_term |= mark == ord("(") and lower[following + 2] == ord(")")  # "(c) 2020" or "(i) We"
+    is_term |= simd.load_word(lower, next_word + 1) == np.uint64(
+        _OPYRIGHT
+    )  # Embase's "(copyright)"
     if lower[stop] != ord(".") or last > stop + 1 or word == stop:
         return is_term or not classes[next_word] & LOWER or classes[stop - 1] & SPACE != 0
 
@@ -181,7 +184,7 @@ def after_aside(text: Text, start: int, end: int) -> int:
 
 @inline
 def starts_notice(text: Text, last: int, position: int) -> bool:
-    """Whether "© 2020" or "(ABSTRACT" at `position` opens a sentence, though no stop precedes it."""
+    """Whether "© 2020" or "(ABSTRACT" at `position` opens a sentence with no stop before."""
     if text.lower[position] == ord("("):
         is_shouted = text.classes[position + 8] & UPPER != 0
         return is_shouted and simd.load_word(text.lower, position + 1) == np.uint64(_ABSTRACT)

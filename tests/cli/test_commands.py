@@ -48,6 +48,14 @@ def test_head_ends_quietly(tmp_path):
     assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
+def test_redirected_output_is_not_read_back(tmp_path):
+    (tmp_path / "in.jsonl").write_bytes(SAMPLE.read_bytes())
+    with (tmp_path / "out.jsonl").open("w") as out, (tmp_path / "in.jsonl").open("a") as same:
+        assert subprocess.run([*COMMAND, "segment", tmp_path], stdout=out).returncode == 0
+        assert subprocess.run([*COMMAND, "segment", same.name], stdout=same).returncode == 2
+    assert [len(path.read_text().splitlines()) for path in tmp_path.iterdir()] == [12, 12]
+
+
 def test_help_loads_nothing_heavy():
     code = (
         "import sys, fastseg.cli; print({'numba', 'numpy', 'pyarrow', 'lxml'} & set(sys.modules))"

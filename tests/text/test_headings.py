@@ -2,7 +2,7 @@ import pytest
 
 from fastseg import Record
 from fastseg.labels import STANDARD
-from fastseg.records import join_parts
+from fastseg.records import RecordBatch, join_parts
 from fastseg.text.heading_rules import learn_map
 from tests.invented import ABSTRACT
 
@@ -18,11 +18,8 @@ def outline(result):
 
 def allowed_by(context, headings):
     records = [headed((heading, "It is so.")) for heading in headings]
-    limits = context.segment_many(records).chunks
-    found = []
-    for chunk in limits:
-        analysis = context.analyse(chunk.records, "use")
-        found += analysis.sentences.limits[analysis.offsets[:-1]].tolist()
+    analysis = context.analyse(RecordBatch.from_records(records), "use")
+    found = analysis.sentences.limits[analysis.offsets[:-1]].tolist()
     return [{label for i, label in enumerate(STANDARD) if bits >> i & 1} for bits in found]
 
 
@@ -50,6 +47,8 @@ def allowed_by(context, headings):
         ("Objective Structured Clinical Examinations are common.", []),
         ("Background EEG was slow. Method A was used. Method B was not.", []),
         ("COVID-19: a review. HIV: another.", []),
+        ("It was listed (PROSPERO: CRD42), and we then read it.", []),
+        ("It is common. [Review].", []),
         ("Results-based financing is common.", []),
         ("Patients were seen. Results were good.", []),
     ],
@@ -101,6 +100,11 @@ def test_headings_win_and_start_sections(model):
     ]
 
 
+def test_summary_heads_conclusions_only_after_other_text(context):
+    assert len(context.segment(f"SUMMARY: {ABSTRACT}").sections) == 5
+    assert context.segment("We gave tea. SUMMARY: We gave tea.").sections[1].label == "CONCLUSIONS"
+
+
 def test_a_compound_heading_is_split_by_the_model(context):
     body = "We randomly assigned 84 nurses. Recall was significantly higher (p < 0.001)."
     record = headed(
@@ -149,6 +153,7 @@ def test_ignored_headings_are_not_seen(model):
         "(ABSTRACT TRUNCATED AT 250 WORDS)",
         "© 2020 Acme Ltd. All rights reserved.",
         "Copyright (c) 2020 Acme Ltd.",
+        "(copyright) 2020 Acme Ltd.",
         "(PsycInfo Database Record (c) 2021 APA, all rights reserved).",
         "[This corrects the article DOI: 10.1000/xyz.]",
         "This trial is registered with ClinicalTrials.gov, number NCT01234567.",

@@ -15,7 +15,7 @@ _HEAD = f"""<!doctype html>
 <title>Abstracts in sections</title>
 <style>
 :root {{ color-scheme: light dark }}
-body {{ font: 16px/1.45 system-ui, sans-serif; max-width: 52em; margin: 1.5em auto; padding: 0 1em }}
+body {{ font: 16px/1.45 system-ui, sans-serif; max-width: 52em; margin: 1em auto; padding: 0 1em }}
 article {{ margin: 1.8em 0; overflow-wrap: anywhere; content-visibility: auto }}
 h1 {{ font-size: 1.4em; margin: 0 }}
 h2 {{ font-size: 1.1em; margin: 0 }}

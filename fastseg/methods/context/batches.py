@@ -11,14 +11,16 @@ from fastseg.methods.scorer import Examples
 
 BATCH_SIZE = 32
 _HELD_OUT_ONE_IN, _MOST_HELD_OUT, _LEAST_TO_HOLD_OUT = 10, 500, 50
-# The shares of abstracts that each epoch cuts to a few sentences, robs of sections, or reorders.
-_CROPPED, _THINNED, _SHUFFLED = 0.05, 0.1, 0.02
+# The shares of abstracts that each epoch cuts to a stretch, to scattered sentences or to some of
+# their sections, and the share whose sections it reorders.
+_CROPPED, _SAMPLED, _THINNED, _SHUFFLED = 0.06, 0.1, 0.08, 0.02
 
 
 class Batch(NamedTuple):
     rows: Array  # of its sentences among the examples
     offsets: Array
     sentences: Sentences
+    is_disturbed: Array  # of each sentence: whether its abstract is not as it was written
 
 
 def split(examples: Examples) -> tuple[Array, Array, Array]:
@@ -39,36 +41,47 @@ def split(examples: Examples) -> tuple[Array, Array, Array]:
 
 def whole(examples: Examples, abstracts: Array) -> Batch:
     sizes = examples.offsets[abstracts + 1] - examples.offsets[abstracts]
-    return _batch(examples, runs(examples.offsets[abstracts], sizes), offsets_of(sizes))
+    return _batch(
+        examples,
+        runs(examples.offsets[abstracts], sizes),
+        offsets_of(sizes),
+        np.zeros(sizes.sum(), bool),
+    )
 
 
 def epoch(examples: Examples, abstracts: Array, random: Any) -> Iterator[Batch]:
     """Batches in random order. Headed abstracts are too regular, so some are cut or shuffled."""
     order = random.permutation(abstracts)
     for some in np.split(order, range(256 * BATCH_SIZE, len(order), 256 * BATCH_SIZE)):
-        rows, offsets = _disturbed(examples, whole(examples, some), random)
+        rows, offsets, is_disturbed = _disturbed(examples, whole(examples, some), random)
         for first in range(0, len(some), BATCH_SIZE):
             own = offsets[first : first + BATCH_SIZE + 1]
-            yield _batch(examples, rows[own[0] : own[-1]], own - own[0])
+            part = slice(own[0], own[-1])
+            yield _batch(examples, rows[part], own - own[0], is_disturbed[part])
 
 
-def _disturbed(examples: Examples, batch: Batch, random: Any) -> tuple[Array, Array]:
-    rows, offsets, _ = batch
+def _disturbed(examples: Examples, batch: Batch, random: Any) -> tuple[Array, Array, Array]:
+    rows, offsets = batch.rows, batch.offsets
     count, owners, labels = len(offsets) - 1, owners_of(offsets), examples.labels[rows]
-    is_cropped, is_thinned, is_shuffled = (
-        (random.random(count) < share)[owners] for share in (_CROPPED, _THINNED, _SHUFFLED)
+    is_cropped, is_sampled, is_thinned, is_shuffled = (
+        (random.random(count) < share)[owners]
+        for share in (_CROPPED, _SAMPLED, _THINNED, _SHUFFLED)
     )
     anchors = (offsets[:-1] + random.integers(lengths_of(offsets)))[owners]  # these always stay
-    is_near = np.abs(np.arange(len(rows)) - anchors) < random.geometric(0.4, count)[owners]
+    distance = np.abs(np.arange(len(rows)) - anchors)
+    is_near = distance < random.geometric(0.5, count)[owners]
+    is_drawn = (random.random(len(rows)) < random.uniform(0, 0.6, count)[owners]) | (distance == 0)
     lots = random.random((2, count, len(examples.names)))[:, owners, labels]
     stays = (lots[0] > 0.3) | (labels == labels[anchors])
-    kept = np.flatnonzero((is_near | ~is_cropped) & (stays | ~is_thinned))
-    kept = kept[np.lexsort(((lots[1] * is_shuffled)[kept], owners[kept]))]
-    return rows[kept], offsets_of(np.bincount(owners[kept]))
-
-
-def _batch(examples: Examples, rows: Array, offsets: Array) -> Batch:
-    bounds = examples.token_offsets
-    return Batch(
-        rows, offsets, Sentences(bounds[rows], bounds[rows + 1], examples.keys, examples.forms)
+    kept = np.flatnonzero(
+        (is_near | ~is_cropped) & (is_drawn | ~is_sampled) & (stays | ~is_thinned)
     )
+    kept = kept[np.lexsort(((lots[1] * is_shuffled)[kept], owners[kept]))]
+    is_disturbed = is_cropped | is_sampled | is_thinned | is_shuffled
+    return rows[kept], offsets_of(np.bincount(owners[kept])), is_disturbed[kept]
+
+
+def _batch(examples: Examples, rows: Array, offsets: Array, is_disturbed: Array) -> Batch:
+    bounds = examples.token_offsets
+    sentences = Sentences(bounds[rows], bounds[rows + 1], examples.keys, examples.forms)
+    return Batch(rows, offsets, sentences, is_disturbed)

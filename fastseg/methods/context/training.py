@@ -28,7 +28,7 @@ _LAYERS, _TABLE_ROWS, _COMMON_WORDS = 3, 1 << 17, 1000
 _FROM_LABELS = Regime(0.6, 0.3, 0.015, 2e-3)
 _FROM_TEACHERS = Regime(0.3, 0.1, 0.03, 2e-3)  # their soft labels need less regularising
 _ADAPTING = Regime(0.6, 0.3, 0.015, 5e-4)
-_EPOCHS, _LEAST_STEPS, _MOST_STEPS, _WARM_UP_STEPS = 14, 600, 100_000, 50
+_EPOCHS, _LEAST_STEPS, _MOST_STEPS, _WARM_UP_STEPS = 14, 150, 100_000, 50
 _STUDENT_PATIENCE = 3  # its epochs for each of a teacher's
 _TEMPERATURES = 1.1 ** np.arange(-3, 18)
 
@@ -102,22 +102,31 @@ class _Trainer:
 
     def from_teachers(self, count: int) -> Learner:
         scores = np.zeros((len(self._accepted), head_width(len(self.labels))), np.float32)
-        for _ in range(count):
-            teacher = self.from_labels()
-            for some in np.array_split(self._transfer, len(self._transfer) // 512 + 1):
-                rows, offsets, sentences = batches.whole(self._examples, some)
+        portions = np.array_split(self._transfer, len(self._transfer) // 512 + 1)
+        for teacher in (self.from_labels() for _ in range(count)):
+            for some in portions:
+                rows, offsets, sentences, _ = batches.whole(self._examples, some)
                 scores[rows] += teacher.scores(sentences, offsets) / count
         student = self._new_learner()
+        # Scores mean little away from their neighbours, so a disturbed abstract gets posteriors.
+        alone = np.zeros((len(scores), len(self.labels)), np.float32)
+        for some in portions:
+            rows, offsets, _, _ = batches.whole(self._examples, some)
+            posteriors = decode(student.lattice(scores[rows], offsets)).posteriors
+            alone[rows] = np.log(posteriors[:, : len(self.labels)] + 1e-9)
 
         def taught(batch: Batch, _: Lattice) -> Array:
-            return marginals(student.lattice(scores[batch.rows], batch.offsets))
+            own, disturbed = scores[batch.rows], batch.is_disturbed
+            own[disturbed] = 0
+            own[disturbed, : len(self.labels)] = alone[batch.rows[disturbed]]
+            return marginals(student.lattice(own, batch.offsets))
 
         epochs = _STUDENT_PATIENCE * self.epochs
         return self._fit(student, self._transfer, epochs, _FROM_TEACHERS, taught)
 
     def calibrate(self, learner: Learner) -> dict[str, Any]:
         """Scale the scores so that held-out labels are likeliest, and say how many are right."""
-        rows, offsets, sentences = batches.whole(self._examples, self.held_out)
+        rows, offsets, sentences, _ = batches.whole(self._examples, self.held_out)
         scores, accepted = learner.scores(sentences, offsets), self._accepted[rows]
 
         def loss(temperature: float) -> float:

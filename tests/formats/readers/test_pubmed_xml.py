@@ -51,7 +51,8 @@ def full_parse(content):
             texts.append("\n".join(filter(None, lines)))
         titles = map(text_of, main.findall("ArticleTitle") + main.findall("Book/BookTitle"))
         dois = record.xpath(
-            "*/Article/ELocationID[@EIdType='doi' and not(@ValidYN='N')] | */ArticleIdList/*[@IdType='doi']"
+            "*/Article/ELocationID[@EIdType='doi' and not(@ValidYN='N')]"
+            " | */ArticleIdList/*[@IdType='doi']"
         )
         pmid = citation.find("PMID")
         first = [next(filter(None, found), None) for found in (texts, titles, map(text_of, dois))]
@@ -77,7 +78,8 @@ def as_rows(records):
         ("It spreads.<sup>1,2</sup> We traced it.", "It spreads.1,2 We traced it."),
         (FORMULA.format(MATH), "With k fixed."),
         (
-            f"<mml:math{MATH}>\n <mml:msup><mml:mn>10</mml:mn> <mml:mn>6</mml:mn></mml:msup></mml:math>",
+            f"<mml:math{MATH}>\n <mml:msup><mml:mn>10</mml:mn> "
+            "<mml:mn>6</mml:mn></mml:msup></mml:math>",
             "10^6",
         ),
         ("\n   One line\r\n     wraps. ", "One line wraps."),
@@ -116,9 +118,12 @@ def test_headings_are_kept_and_mapped_by_our_rules(read, context, category):
 
 
 def test_which_records_and_texts(read):
-    other = f'<OtherAbstract Language="fre">{at("Non.")}</OtherAbstract><OtherAbstract>{at("Other.")}</OtherAbstract>'
-    comment = "<CommentsCorrectionsList><CommentsCorrections><PMID>99</PMID></CommentsCorrections></CommentsCorrectionsList>"
-    book = f"<PubmedBookArticle><BookDocument><PMID>3</PMID><Abstract>{at('Book.')}</Abstract></BookDocument></PubmedBookArticle>"
+    other = f'<OtherAbstract Language="fre">{at("Non.")}</OtherAbstract>'
+    other += f"<OtherAbstract>{at('Other.')}</OtherAbstract>"
+    comment = "<CommentsCorrections><PMID>99</PMID></CommentsCorrections>"
+    comment = f"<CommentsCorrectionsList>{comment}</CommentsCorrectionsList>"
+    book = f"<BookDocument><PMID>3</PMID><Abstract>{at('Book.')}</Abstract></BookDocument>"
+    book = f"<PubmedBookArticle>{book}</PubmedBookArticle>"
     content = pubmed(
         article(
             1,
@@ -144,9 +149,12 @@ def test_which_records_and_texts(read):
 
 def test_metadata(read):
     inside = (
-        "<Journal><JournalIssue><PubDate><MedlineDate>Winter 1998-1999</MedlineDate></PubDate></JournalIssue></Journal>"
-        '<ArticleTitle>On <i>tea</i></ArticleTitle><ELocationID EIdType="doi" ValidYN="N">10.1/old</ELocationID>'
-        '<ELocationID EIdType="doi">10.1/new</ELocationID><Language>eng</Language><Language>fre</Language>'
+        "<Journal><JournalIssue><PubDate><MedlineDate>Winter 1998-1999</MedlineDate></PubDate>"
+        "</JournalIssue></Journal>"
+        "<ArticleTitle>On <i>tea</i></ArticleTitle>"
+        '<ELocationID EIdType="doi" ValidYN="N">10.1/old</ELocationID>'
+        '<ELocationID EIdType="doi">10.1/new</ELocationID>'
+        "<Language>eng</Language><Language>fre</Language>"
         "<PublicationTypeList><PublicationType>Review</PublicationType></PublicationTypeList>"
         "<ArticleDate><Year>2001</Year></ArticleDate>"
     )
@@ -217,7 +225,8 @@ def awkward_file(rng):
 
     encoding = rng.choice(["utf-8", "utf-8", "ISO-8859-1", "utf-16"])
     subset = f'<!ENTITY own "]>é"><!-- {decoy} -->'
-    prolog = f'<?xml version="1.0" encoding="{encoding}"?>{rng.choice(asides)}<!DOCTYPE PubmedArticleSet [{subset}]>'
+    prolog = f'<?xml version="1.0" encoding="{encoding}"?>{rng.choice(asides)}'
+    prolog += f"<!DOCTYPE PubmedArticleSet [{subset}]>"
     content = pubmed(
         *map(record, range(rng.randint(1, 4))), deletion(7), prolog=prolog, attributes=MATH
     )

@@ -73,7 +73,8 @@ def test_every_file_of_a_run_has_one_schema_and_names_the_model(cli, context):
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx"])
 def test_a_sheet_unites_columns_and_overwrites_nothing(cli, suffix):
     Path("a.csv").write_text(
-        'PMID,status,Abstract,METHODS\n007,kept,"METHODS: One. RESULTS: Two, é. METHODS: Three.",mine\n'
+        "PMID,status,Abstract,METHODS\n"
+        '007,kept,"METHODS: One. RESULTS: Two, é. METHODS: Three.",mine\n'
     )
     write_rows("b.jsonl", [{"id": "b", "Abstract": None, "note": 'say "hi"\nthere'}])
     assert cli("segment", "a.csv", "b.jsonl", "-o", f"out.{suffix}", "-j1")[0] == 0

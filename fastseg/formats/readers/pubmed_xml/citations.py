@@ -86,7 +86,7 @@ def to_batch(source_name: str, document: Document) -> RecordBatch:
 
 
 def _rows(meanings: list[tuple[int, Any]], contents: list[bytes]) -> list[tuple[Any, ...]]:
-    """One loop with plain locals, since this runs for ten elements of each of 40 million records."""
+    """One loop with plain locals, since it runs for 400 million elements of PubMed."""
     rows: list[tuple[Any, ...]] = []
     is_open = is_deletion = False
     pmid = version = title = year = doi = journal = None

@@ -133,8 +133,8 @@ def _check_start(root: Any) -> None:
         content = entity.content
         if content is None or len(content) > MAX_ENTITY_CHARACTERS or re.search("[<&]", content):
             raise InputError(
-                f"the entity {entity.name[:40]!r} is past the limit: an entity must be plain text of "
-                f"at most {MAX_ENTITY_CHARACTERS} characters, and none is loaded from elsewhere"
+                f"the entity {entity.name[:40]!r} is past the limit: an entity must be plain text "
+                f"of at most {MAX_ENTITY_CHARACTERS} characters, and none is loaded from elsewhere"
             )
 
 

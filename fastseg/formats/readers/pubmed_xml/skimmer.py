@@ -31,7 +31,7 @@ _FAULTS = {
     _BAD_TAG: "the XML is malformed or cut off: a broken tag",
     _MISMATCH: "the XML is malformed or cut off: a closing tag does not match",
     _BAD_REFERENCE: "the XML is malformed or cut off: an & starts no reference",
-    _BAD_BYTE: "the XML is corrupt, cut off, or not in the encoding that it declares: an invalid byte",
+    _BAD_BYTE: "the XML is corrupt, cut off, or not in its declared encoding: an invalid byte",
     _TOO_DEEP: f"the XML is nested past the limit of {MAX_DEPTH} elements",
 }
 _XMLNS, _DOI = int.from_bytes(b"xmlns", "little"), int.from_bytes(b"doi", "little")
@@ -117,7 +117,7 @@ def _copy(data: Array, start: int, end: int, out: Array, size: int) -> int:
 
 @kernel
 def _skim(data: Array, size: int, is_last: bool, work: _Work) -> tuple[int, int, int, int]:
-    """The outcome; where the last whole record ends, or the fault is; and the sizes of the output."""
+    """The outcome; where the last whole record ends, or the fault is; the sizes of the output."""
     paths, stack, events, out, tags = work
     count = _find_events(data, size, events)
     if not is_last:  # no tag holds a `<`, so all before the last one is whole
