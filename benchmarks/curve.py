@@ -12,8 +12,9 @@ from benchmarks.measure import fastest, print_machine, print_table
 
 SIZES = (678, 2000, 5000, 12000)
 # Words with a count of at least this many for each 678 abstracts compete; and how many are kept.
-VOCABULARIES = ((20, 600), (10, 1200), (40, 400), (5, 2500))
-NEIGHBOURS = (30, 50, 100)
+VOCABULARIES = ((20, 600), (10, 1200), (5, 2500))
+NEIGHBOURS = (30, 50)
+WORTHWHILE = 1.0
 
 
 def main() -> None:
@@ -21,18 +22,20 @@ def main() -> None:
     pool = list(data.in_four_sections(data.corpus("structured-train")))
     random.Random(0).shuffle(pool)
     dev = data.in_four_sections(data.corpus("structured-dev"))
-    texts = [" ".join(abstract.sentences) for abstract in dev]
+    texts = [" ".join(abstract.sentences) for abstract in dev[:512]]
     for method in ("boundary", "group"):
-        rows = []
-        for size in SIZES:
-            tried = []
-            for (least, words), k in itertools.product(VOCABULARIES, NEIGHBOURS):
-                settings = {"n_features": words, "min_count": least * size // 678, "k": k}
-                model = fastseg.train(data.as_corpus(pool[:size]), method=method, **settings)
-                right = np.mean(fastseg.evaluate(model, data.as_corpus(dev)).boundary_accuracy)
-                seconds = fastest({"": partial(model.segment_many, texts)}, 1)[""]
-                tried.append((right, size, *settings.values(), f"{len(texts) / seconds:,.0f}"))
-            rows += [(*row, f"{100 * right:.1f}") for right, *row in sorted(tried)[:-3:-1]]
+        tried = []
+        for size, (least, words), k in itertools.product(SIZES, VOCABULARIES, NEIGHBOURS):
+            settings = {"n_features": words, "min_count": least * size // 678, "k": k}
+            model = fastseg.train(data.as_corpus(pool[:size]), method=method, **settings)
+            right = 100 * np.mean(fastseg.evaluate(model, data.as_corpus(dev)).boundary_accuracy)
+            speed = len(texts) / fastest({"": partial(model.segment_many, texts)}, 2)[""]
+            tried.append((speed, right, size, *settings.values()))
+        rows, best = [], 0.0
+        for speed, right, *settings in sorted(tried, reverse=True):
+            if right >= best + WORTHWHILE:
+                best = right
+                rows.append([*settings, f"{speed:,.0f}", f"{right:.1f}"])
         header = [
             "abstracts",
             "n_features",
@@ -41,7 +44,9 @@ def main() -> None:
             "abstracts a second",
             "boundaries right",
         ]
-        print_table(f"`{method}`: the two most accurate settings at each size", header, rows)
+        print_table(
+            f"`{method}`: each setting that is a point better than the row above", header, rows
+        )
 
 
 if __name__ == "__main__":

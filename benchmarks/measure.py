@@ -65,6 +65,5 @@ def print_table(title: str, header: Iterable[object], rows: Iterable[Iterable[ob
 
 def print_machine() -> None:
     cpu = numba.config.CPU_NAME or cpuinfo.get_cpu_info()["brand_raw"]
-    print(
-        f"{cpu}, {os.cpu_count()} cores, Python {platform.python_version()}, numba {numba.__version__}"
-    )
+    versions = f"Python {platform.python_version()}, numba {numba.__version__}"
+    print(f"{cpu}, {os.cpu_count()} cores, {versions}")

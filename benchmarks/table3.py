@@ -68,7 +68,8 @@ def main() -> None:
     print(f"Seeds {list(SEEDS)} each draw {TRAINING} to train on; the others are the test.")
     print(f"{BOUNDARY}\n{GROUP}")
     print(
-        f"TextTiling: w={texttiling.PSEUDOSENTENCE}, k={texttiling.BLOCK}; it refused {tiled.count(())}."
+        f"TextTiling: w={texttiling.PSEUDOSENTENCE}, k={texttiling.BLOCK}; "
+        f"it refused {tiled.count(())}."
     )
     rows = []
     for name, (paper, _) in ROWS.items():

@@ -1,4 +1,4 @@
-"""The paper's models from blingfire, scikit-learn, sparse_dot_topn and NumPy, batched throughout."""
+"""The paper's models from blingfire, scikit-learn, sparse_dot_topn and NumPy, in batches."""
 
 import functools
 import itertools
