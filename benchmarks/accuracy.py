@@ -15,8 +15,8 @@ from benchmarks import data
 from benchmarks.measure import fastest, print_machine, print_table
 from benchmarks.peers.learned import Crf, FastText
 from fastseg.inputs import single
-from fastseg.models.build import CONTEXT_SETS
 
+TRAINING = ("structured-train", "rct20k-train", "coda19-train", *["biorc800-train"] * 3)
 SETS = ("nlm2021-test", "biorc800-dev")
 
 
@@ -73,7 +73,7 @@ def draw(points: dict[str, tuple[float, float]]) -> None:
 
 def main() -> None:
     print_machine()
-    training = [a for name in CONTEXT_SETS for a in data.labelled(data.corpus(name))]
+    training = [a for name in TRAINING for a in data.labelled(data.corpus(name))]
     models = {f"fastseg {name}": fastseg.load(name) for name in ("context", "boundary", "group")}
     with tempfile.TemporaryDirectory() as folder:
         peers = {

@@ -30,6 +30,8 @@ def colour(label: str) -> str:
 
 def inert(text: str) -> str:
     """One line in which nothing can command a terminal."""
+    if text.isprintable():  # nearly always, and far quicker to learn
+        return text
     return _UNSAFE.sub("\ufffd", " ".join(text.split()))
 
 

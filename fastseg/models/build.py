@@ -9,21 +9,16 @@ from typing import Any
 from fastseg import api
 from fastseg.corpus import labelled_headings
 from fastseg.formats.reading import read_batches
+from fastseg.records import Record
 from fastseg.segmenter import Model
 from fastseg.text.heading_rules import BUNDLED_MAP, learn_map
 
-# Abstracts that never had headings are what users need labelled, and only biorc800 has many.
-CONTEXT_SETS = (
-    "structured-train",
-    "rct20k-train",
-    "coda19-train",
-    *["biorc800-train"] * 5,
-    "unlabelled",
-)
-# How many abstracts of structured-train to draw, and the settings; from benchmarks/curve.py.
+_KEPT_BACK = 33  # one in so many of structured-train is saved for the second stage
+# How many abstracts of structured-train to draw (nine in ten are usable), and the settings: the
+# knees of the curves from benchmarks/curve.py.
 _PAPER: dict[str, tuple[int, dict[str, Any]]] = {
-    "boundary": (3000, {"n_features": 600, "min_count": 60, "k": 50}),
-    "group": (3000, {"n_features": 600, "min_count": 60, "k": 30}),
+    "boundary": (2250, {"n_features": 1200, "min_count": 29, "k": 30}),
+    "group": (760, {"n_features": 2500, "min_count": 5, "k": 30}),
 }
 
 
@@ -36,10 +31,28 @@ def build_headings(corpus: Path) -> None:
 
 def build(corpus: Path, name: str) -> Model:
     if name == "context":
-        return api.train([corpus / f"{part}.jsonl.gz" for part in CONTEXT_SETS], teachers=12)
+        return _build_context(corpus)
     size, settings = _PAPER[name]
-    records = list(api.read(corpus / "structured-train.jsonl.gz"))
+    records = _records(corpus, "structured-train")
     return api.train(random.Random(0).sample(records, size), method=name, **settings)
+
+
+def _build_context(corpus: Path) -> Model:
+    """Users need labels for abstracts that never had headings, and only biorc800 has many such.
+
+    Mixed in from the start, its few abstracts are merely memorised, so they get a stage of their
+    own, beside headed ones that the model has not seen either.
+    """
+    headed = _records(corpus, "structured-train")
+    kept_back = headed[::_KEPT_BACK]
+    del headed[::_KEPT_BACK]
+    others = _records(corpus, "rct20k-train", "coda19-train", "unlabelled")
+    general = api.train(headed + others, teachers=10)
+    return api.train(_records(corpus, "biorc800-train") + kept_back, base=general, epochs=6)
+
+
+def _records(corpus: Path, *names: str) -> list[Record]:
+    return [record for name in names for record in api.read(corpus / f"{name}.jsonl.gz")]
 
 
 def main(corpus: str, *names: str) -> None:

@@ -10,8 +10,9 @@ from fastseg.arrays import Array, frozen
 from fastseg.jit import inline, subkernel
 from fastseg.text.keys import key_at
 
-# The bits of a byte's class. A point or comma between digits is a DIGIT.
-UPPER, LOWER, DIGIT, SPACE, WIDE, TAIL = 1, 2, 4, 8, 16, 32
+# The bits of a byte's class. A point or comma between digits is a DIGIT. WIDE is beyond ASCII,
+# TAIL continues a character, and FOLDS is a wide letter that case-folding changes.
+UPPER, LOWER, DIGIT, SPACE, WIDE, TAIL, FOLDS = 1, 2, 4, 8, 16, 32, 64
 LETTER = UPPER | LOWER
 WORD = LETTER | DIGIT
 COPYRIGHT_SIGN = 1  # its stand-in
@@ -63,9 +64,10 @@ def unicode_tables() -> tuple[Array, Array]:
         wide[[ord(original) for original in originals]] = 0, ord(stand_in)
 
     folded = np.zeros(len(characters), np.uint64)
-    cased = np.flatnonzero(is_upper | np.strings.islower(characters))
-    spelled = [character.casefold().encode() for character in characters[cased].tolist()]
-    folded[cased] = np.array(spelled, "S8").view("<u8")
+    cased = characters[is_upper | np.strings.islower(characters)].tolist()
+    changing = {ord(c): c.casefold().encode() for c in cased if c.casefold() != c}
+    folded[list(changing)] = np.array(list(changing.values()), "S8").view("<u8")
+    wide[(folded != 0) & (wide[:, 0] != 0), 0] |= FOLDS
     return frozen(wide, np.uint8), frozen(folded, np.uint64)
 
 
@@ -105,18 +107,22 @@ def _classify_wide(text: Text, end: int) -> int:
     """Classify the characters beyond ASCII, and count the bytes that continue one."""
     classes, lower = text.classes, text.lower
     tails = 0
-    position = find(classes, WIDE, ORIGIN, end)
-    while position < end:
-        code_point, size = _decode(lower, position)
-        kind, stand_in = text.wide[code_point, 0], text.wide[code_point, 1]
-        if code_point == 0xB7 and classes[position - 1] & classes[position + size] & DIGIT:
-            kind = DIGIT  # a raised decimal point
-        for i in range(position, position + size):
-            classes[i] = kind | WIDE | (TAIL if i > position else 0)
-            if not kind & LETTER:
-                lower[i] = stand_in
-        tails += size - 1
-        position = find(classes, WIDE, position + size, end)
+    for block in range(ORIGIN, end, 64):
+        leads = simd.to_bits(simd.load(lower, block, 64) >= 0xC0)
+        leads &= simd.to_bits(simd.load(classes, block, 64) == WIDE)  # not a stand-in
+        while leads:
+            position = block + simd.trailing_zeros(leads)
+            leads &= leads - np.uint64(1)
+            code_point, size = _decode(lower, position)
+            kind, stand_in = text.wide[code_point, 0], text.wide[code_point, 1]
+            if code_point == 0xB7 and classes[position - 1] & classes[position + size] & DIGIT:
+                kind = DIGIT  # a raised decimal point
+            tails += size - 1
+            while size:
+                size -= 1
+                classes[np.uint64(position + size)] = kind | WIDE | TAIL * (size > 0)
+                if not kind & LETTER:
+                    lower[np.uint64(position + size)] = stand_in
     return tails
 
 

@@ -9,12 +9,12 @@ from fastseg.arrays import Array
 from fastseg.jit import inline
 from fastseg.text.characters import (
     DIGIT,
+    FOLDS,
     LETTER,
     ORIGIN,
     SPACE,
     TAIL,
     UPPER,
-    WIDE,
     WORD,
     Text,
     below,
@@ -84,7 +84,7 @@ def tokenise(text: Text, start: int, end: int, tokens: Tokens, count: int) -> in
         )
         has_letter, has_digit = kinds & LETTER * _EACH_BYTE != 0, kinds & DIGIT * _EACH_BYTE != 0
         key = key_at(text.lower, first, size)
-        if (size == 16) | has_letter & ((kinds & WIDE * _EACH_BYTE != 0) | has_digit & (size > 6)):
+        if (size == 16) | has_letter & ((kinds & FOLDS * _EACH_BYTE != 0) | has_digit & (size > 6)):
             size = skip(classes, WORD, first, end) - first
             has_letter = find(classes, LETTER, first, first + size) < first + size
             key = folded_key(text, first, first + size)

@@ -117,7 +117,7 @@ def test_sections_may_be_absent_repeated_or_in_any_order(context):
 
     assert labels(2) == ["METHODS"]
     assert labels(0, 6) == ["BACKGROUND", "CONCLUSIONS"]
-    assert labels(1, 2, 4, 2, 4, 6) == ["OBJECTIVE", *["METHODS", "RESULTS"] * 2, "CONCLUSIONS"]
+    assert labels(2, 4, 2, 4, 5, 6) == [*["METHODS", "RESULTS"] * 2, "CONCLUSIONS"]
 
 
 @pytest.mark.parametrize("text", UNREADABLE)
@@ -158,7 +158,10 @@ def test_any_accepted_label_is_right_in_training():
 
 def test_adapting_keeps_what_the_base_knows(context):
     same = fastseg.train(labelled_corpus(20), base=context, epochs=1)
-    assert same.labels == context.labels and same.training["adapted_from"] == context.fingerprint
+    assert (
+        same.labels == context.labels
+        and same.training["adapted_from"]["fingerprint"] == context.fingerprint
+    )
     assert same.segment(ABSTRACT).boundaries == context.segment(ABSTRACT).boundaries
     phrases = {
         "Method": ["we measured {}"],

@@ -56,7 +56,11 @@ def unix_lines(text: str) -> str:
 
 def read_text(stream: BinaryIO) -> str:
     """The whole file, with `\\n` for every kind of line end."""
-    text = unix_lines(decode(read_whole(stream, has_lines=True)))
+    return to_text(read_whole(stream, has_lines=True))
+
+
+def to_text(data: bytes) -> str:
+    text = unix_lines(decode(data))
     # Files that were joined keep their marks, and DOS tools end a file with Ctrl-Z.
     return text.replace("\n\ufeff", "\n").lstrip("\ufeff").removesuffix("\x1a")
 

@@ -60,7 +60,10 @@ def train_context(
         learner = trainer.from_labels()
     training: dict[str, Any] = {"abstracts": len(trainer.training), "epochs": trainer.epochs}
     if base:
-        training["adapted_from"] = base.fingerprint()
+        training["adapted_from"] = {
+            "fingerprint": base.fingerprint(),
+            **{name: base.header[name] for name in ("settings", "training")},
+        }
     if len(trainer.held_out):
         training["held_out"] = trainer.calibrate(learner)
     return Trained({"labels": list(trainer.labels), "training": training}, trainer.export(learner))

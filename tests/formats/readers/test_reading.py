@@ -104,7 +104,7 @@ def test_an_endless_line_is_refused(tmp_path, start):
 def test_a_file_that_is_read_whole_has_a_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(text, "MAX_WHOLE_BYTES", 1 << 20)
     with pytest.raises(InputError, match="limit of 1 MB"):
-        records(tmp_path, "Tea is hot.\n\n" * 100_000)
+        records(tmp_path, "id,abstract\n" + "1,Tea is hot.\n" * 100_000)
 
 
 @pytest.mark.parametrize(

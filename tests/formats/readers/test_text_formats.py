@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fastseg.errors import InputError
+from fastseg.formats.reading import ReadOptions, read_batches
 from fastseg.records import Gold
 from tests.formats.readers import samples
 from tests.formats.readers.samples import IDS, TEXTS, pairs, records, saved_batches
@@ -150,3 +151,20 @@ def test_one_abstract_a_line_needs_the_option(tmp_path, lines):
     with pytest.raises(InputError, match="--lines"):
         records(tmp_path, "\n".join(lines))
     assert pairs(tmp_path, "\n".join(lines), lines=True) == [("1", lines[0]), ("2", lines[1])]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("lines", [False, True])
+def test_streamed_plain_text_is_cut_only_between_abstracts(tmp_path, monkeypatch, lines, line_end):
+    content = "Caf\u00e9 one\nwraps\n\n\nTwo\n \nThree is\nlonger still\n".replace("\n", line_end)
+    (tmp_path / "a.txt").write_bytes(content.encode())
+
+    def read_all():
+        found = read_batches(tmp_path / "a.txt", ReadOptions(lines=lines))
+        return [(record.id, record.text) for batch in found for record in batch]
+
+    whole = read_all()
+    assert len(whole) == (5 if lines else 3)
+    for size in range(1, len(content)):
+        monkeypatch.setattr("fastseg.formats.readers.plain_text.BATCH_BYTES", size)
+        assert read_all() == whole
