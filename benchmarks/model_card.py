@@ -43,7 +43,7 @@ def by_set(model: Model) -> None:
     test = records("nlm2021-test")
     kinds = {r.id: r.fields["publication_types"] or [] for r in fastseg.read(data.NLM_2021)}
     sets = {name: records(name) for name in SETS}
-    for kind in ("Randomized Controlled Trial", "Review", "Case Reports"):
+    for kind in ("Review", "Case Reports"):
         sets[f"nlm2021-test: {kind}"] = [record for record in test if kind in kinds[record.id]]
     scores = {name: fastseg.evaluate(model, own) for name, own in sets.items()}
     header = [

@@ -1,6 +1,5 @@
 """Where names and paths become models and records."""
 
-import dataclasses
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
@@ -10,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from fastseg import inputs, storage
 from fastseg.errors import InputError, InputTypeError, ModelError, UsageError
 from fastseg.formats.reading import ReadOptions, input_files, read_batches
-from fastseg.labels import STANDARD, counterpart, with_other
 from fastseg.methods.context.scorer import ContextScorer
 from fastseg.methods.paper.scorer import PaperScorer
 from fastseg.methods.scorer import Progress, Scorer
@@ -18,7 +16,6 @@ from fastseg.paper_model import PaperModel
 from fastseg.records import Record, RecordBatch
 from fastseg.segmenter import Model
 from fastseg.storage import Stored
-from fastseg.text.heading_rules import bundled_map, learn_map, standard_tables
 
 if TYPE_CHECKING:
     from fastseg.evaluation import Evaluation
@@ -65,7 +62,7 @@ def train(
     *,
     method: str = "context",
     base: Model | PathLike | None = None,
-    progress: Progress | None = None,
+    progress: Progress = lambda done, total: None,
     read_options: ReadOptions = ReadOptions(),  # noqa: B008 (frozen)
     **settings: Any,
 ) -> Model:
@@ -75,46 +72,12 @@ def train(
     `boundary` and `group` take `n_features`, `min_count`, `k`, `pair`, `length_prior`, `labels`.
     `progress(done, total)` is called after each step.
     """
-    from fastseg.corpus import gather
-    from fastseg.methods.context.training import ContextSettings, train_context
-    from fastseg.methods.paper.training import PaperSettings, train_paper
+    from fastseg import training
 
     if method not in METHODS:
         raise UsageError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
-    kind = ContextSettings if method == "context" else PaperSettings
-    known = [field.name for field in dataclasses.fields(kind)]
-    if unknown := sorted(set(settings) - set(known)):
-        raise UsageError(f"{method} takes {', '.join(known)}, but not {', '.join(unknown)}")
-    chosen = kind(**settings)
-    parent = base if base is None or isinstance(base, Model) else load(base)
-    if parent and (method, parent.method) != ("context", "context"):
-        raise UsageError("only a context model can be adapted, and only by the context method")
-
-    tables, labels = (
-        (parent.heading_tables, parent.labels) if parent else (standard_tables(), STANDARD)
-    )
-    batches = _batches(corpus, read_options)
-    examples, headings, skipped = gather(
-        batches,
-        tables,
-        with_other(labels),
-        spell=method != "context",
-        keep_unlabelled=bool(settings.get("teachers")),
-    )
-    if isinstance(chosen, ContextSettings):
-        origin = parent.stored if parent else None
-        header, arrays = train_context(examples, chosen, origin, progress or (lambda *_: None))
-    else:
-        header, arrays = train_paper(examples, method, chosen)
-    header["training"]["unlabelled"] = skipped
-    inherited = parent.stored.header["headings"] if parent else bundled_map()
-    own = with_other(tuple(header["labels"]))
-    header["headings"] = {
-        heading: sorted({match for name in names if (match := counterpart(name, own))})
-        for heading, names in {**inherited, **learn_map(headings)}.items()
-    }
-    header = {"method": method, "settings": dataclasses.asdict(chosen), **header}
-    return _model_of(Stored(header, arrays))
+    batches, parent = _batches(corpus, read_options), None if base is None else _as_model(base)
+    return _model_of(training.train(batches, method, settings, parent, progress))
 
 
 def evaluate(
@@ -126,12 +89,16 @@ def evaluate(
     """Score a model on a labelled corpus, with the authors' headings hidden from it."""
     from fastseg.evaluation import score
 
-    return score(model if isinstance(model, Model) else load(model), _batches(corpus, read_options))
+    return score(_as_model(model), _batches(corpus, read_options))
 
 
 def info(model: Model | PathLike = "context") -> dict[str, Any]:
     """A model's method, fingerprint, labels and training settings."""
-    return (model if isinstance(model, Model) else load(model)).info()
+    return _as_model(model).info()
+
+
+def _as_model(model: Model | PathLike) -> Model:
+    return model if isinstance(model, Model) else load(model)
 
 
 def _model_of(stored: Stored) -> Model:

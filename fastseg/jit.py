@@ -1,11 +1,12 @@
 """The only place that sets numba's options.
 
-Kernels are serial, release the GIL and never allocate: callers pass every buffer. That lets numba
+Kernels are serial, release the GIL and do not allocate: callers pass every buffer. That lets numba
 drop its reference counting, which otherwise costs two atomic operations per array per call.
 """
 
 import contextlib
 import functools
+import re
 import sys
 import zlib
 from collections.abc import Callable
@@ -21,6 +22,7 @@ from numba.core.types.misc import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_IMPORT = re.compile(r"^from (fastseg[\w.]*) import", re.MULTILINE)
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
@@ -83,17 +85,17 @@ class _KernelCache(FunctionCache):
 @functools.cache
 def _source_stamp(module_name: str) -> int:
     """Checksum of a module and of each module of this package that it draws on."""
-    found, waiting = set(), [module_name]
+    sources: dict[str, bytes] = {}
+    waiting = {module_name}
     while waiting:
-        name = waiting.pop()
-        found.add(name)
-        for value in vars(sys.modules[name]).values():
-            is_module = isinstance(value, ModuleType)
-            origin = value.__name__ if is_module else getattr(value, "__module__", None)
-            if str(origin).startswith("fastseg.") and origin not in found:
-                waiting.append(str(origin))
-    files = (Path(str(sys.modules[name].__file__)) for name in sorted(found))
-    return zlib.crc32(b"".join(file.read_bytes() for file in files))
+        module = sys.modules[waiting.pop()]
+        source = sources[module.__name__] = Path(str(module.__file__)).read_bytes()
+        named = (sys.modules[name] for name in _IMPORT.findall(source.decode()))
+        drawn_on = [other for other in named if not hasattr(other, "__path__")]
+        drawn_on += [value for value in vars(module).values() if isinstance(value, ModuleType)]
+        names = {other.__name__ for other in drawn_on if other.__name__.startswith("fastseg.")}
+        waiting |= names - sources.keys()
+    return zlib.crc32(b"".join(sources[name] for name in sorted(sources)))
 
 
 def on_first_compile(callback: Callable[[], None]) -> None:

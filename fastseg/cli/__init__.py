@@ -44,6 +44,9 @@ def main() -> None:
     except FastsegError as error:
         complain(str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        complain("out of memory")
+        sys.exit(1)
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         sys.exit(1)

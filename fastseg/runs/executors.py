@@ -72,6 +72,7 @@ class Processes:
 def _follow_parent() -> None:
     """The parent handles Ctrl-C, and a worker must not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a broken pool waits for this to end a worker
     parent = multiprocessing.parent_process()
     assert parent is not None
 

@@ -41,6 +41,8 @@ def heading_labels(text: Text, tables: HeadingTables, start: int, end: int, is_f
         role, mark = look_up(tables.words, key), text.lower[word_end]
         if role >> RANK_SHIFT > piece_rank:
             piece_rank, piece_labels = role >> RANK_SHIFT, look_up(tables.keyword_labels, key)
+            if role & CORE and piece_labels == IN_TABLE:  # the model has no such label
+                return 0
         if role & JOINER or mark == ord("&") or mark == ord("/") or mark == ord(","):
             labels |= piece_labels
             piece_labels = piece_rank = 0

@@ -3,11 +3,15 @@ import hashlib
 import json
 import os
 import shutil
+import signal
+import sys
+import time
 from pathlib import Path
 
 import pytest
 
-from fastseg.runs.executors import cpu_allowance
+from fastseg.runs.executors import Task, cpu_allowance, executor_for, run_tasks
+from fastseg.runs.job import Outcome
 from tests.invented import article, pubmed
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
@@ -116,6 +120,27 @@ def test_the_md5_beside_a_file_is_checked(cli):
     digest = hashlib.md5(Path("in/a.xml.gz").read_bytes()).hexdigest()
     Path("in/a.xml.gz.md5").write_text(f"MD5(a.xml.gz)= {digest}\n")
     assert cli("segment", "in", "-o", "out/")[0] == 0
+
+
+def work_or_die(job, path, output):
+    if path == "fatal":
+        time.sleep(0.2)  # so that the other worker is in the middle of its task
+        os.kill(os.getpid(), signal.SIGKILL)
+    if not output.exists():
+        output.touch()
+        time.sleep(60)
+    return Outcome()
+
+
+def test_a_file_that_kills_its_worker_fails_alone(tmp_path):
+    tasks = [Task(work_or_die, None, name, tmp_path / name) for name in ("fatal", "good")]
+    earlier = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # as the command sets it
+    try:
+        with executor_for(2, None) as executor:
+            errors = {task.input: found.error for task, found in run_tasks(tasks, executor, None)}
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+    assert errors["good"] is None and "died twice" in errors["fatal"]
 
 
 def test_a_containers_quota_limits_the_cores(tmp_path):

@@ -1,10 +1,11 @@
 import pytest
 
+import fastseg
 from fastseg import Record
 from fastseg.labels import STANDARD
 from fastseg.records import RecordBatch, join_parts
 from fastseg.text.heading_rules import learn_map
-from tests.invented import ABSTRACT
+from tests.invented import ABSTRACT, labelled_corpus
 
 
 def headed(*pairs):
@@ -98,6 +99,13 @@ def test_headings_win_and_start_sections(model):
         ("RESULTS", "Results", "Pain fell.", 1),
         ("OTHER", "FUNDING", "We measured nothing.", 1),
     ]
+
+
+@pytest.mark.parametrize("heading", ["METHODS AND RESULTS", "BACKGROUND AND METHODS"])
+def test_a_heading_that_a_model_only_half_knows_sets_no_limit(heading):
+    phrases = {"Method": ["we measured {}"], "Upshot": ["{} rose by 12%"]}
+    model = fastseg.train(labelled_corpus(30, phrases=phrases), method="group", min_count=2)
+    assert model.segment(f"{heading}: We measured pain. Pain rose by 12%.").boundaries == (0, 1)
 
 
 def test_summary_heads_conclusions_only_after_other_text(context):

@@ -12,8 +12,8 @@ from fastseg.methods.scorer import Examples
 BATCH_SIZE = 32
 _HELD_OUT_ONE_IN, _MOST_HELD_OUT, _LEAST_TO_HOLD_OUT = 10, 500, 50
 # The shares of abstracts that each epoch cuts to a stretch, to scattered sentences or to some of
-# their sections, and the share whose sections it reorders.
-_CROPPED, _SAMPLED, _THINNED, _SHUFFLED = 0.06, 0.1, 0.08, 0.02
+# their sections, and the shares in which it reorders the sections or interleaves two.
+_CROPPED, _SAMPLED, _THINNED, _SHUFFLED, _INTERLEAVED = 0.06, 0.1, 0.08, 0.02, 0.12
 
 
 class Batch(NamedTuple):
@@ -63,9 +63,9 @@ def epoch(examples: Examples, abstracts: Array, random: Any) -> Iterator[Batch]:
 def _disturbed(examples: Examples, batch: Batch, random: Any) -> tuple[Array, Array, Array]:
     rows, offsets = batch.rows, batch.offsets
     count, owners, labels = len(offsets) - 1, owners_of(offsets), examples.labels[rows]
-    is_cropped, is_sampled, is_thinned, is_shuffled = (
+    is_cropped, is_sampled, is_thinned, is_shuffled, is_interleaved = (
         (random.random(count) < share)[owners]
-        for share in (_CROPPED, _SAMPLED, _THINNED, _SHUFFLED)
+        for share in (_CROPPED, _SAMPLED, _THINNED, _SHUFFLED, _INTERLEAVED)
     )
     anchors = (offsets[:-1] + random.integers(lengths_of(offsets)))[owners]  # these always stay
     distance = np.abs(np.arange(len(rows)) - anchors)
@@ -76,9 +76,19 @@ def _disturbed(examples: Examples, batch: Batch, random: Any) -> tuple[Array, Ar
     kept = np.flatnonzero(
         (is_near | ~is_cropped) & (is_drawn | ~is_sampled) & (stays | ~is_thinned)
     )
-    kept = kept[np.lexsort(((lots[1] * is_shuffled)[kept], owners[kept]))]
-    is_disturbed = is_cropped | is_sampled | is_thinned | is_shuffled
+    order = np.where(is_interleaved, _interleaved(labels, owners, anchors, random), 0)
+    kept = kept[np.lexsort((order[kept], (lots[1] * is_shuffled)[kept], owners[kept]))]
+    is_disturbed = is_cropped | is_sampled | is_thinned | is_shuffled | is_interleaved
     return rows[kept], offsets_of(np.bincount(owners[kept])), is_disturbed[kept]
+
+
+def _interleaved(labels: Array, owners: Array, anchors: Array, random: Any) -> Array:
+    """Sort keys that riffle each anchor's section into the next, as in a series of experiments."""
+    is_first = (np.diff(labels, prepend=-1) != 0) | (np.diff(owners, prepend=-1) != 0)
+    starts, section, place = np.flatnonzero(is_first), is_first.cumsum() - 1, np.arange(len(labels))
+    share = (place - starts[section] + random.random(len(place))) / np.bincount(section)[section]
+    is_riffled = np.isin(section - section[anchors], (0, 1))
+    return np.where(is_riffled, starts[section[anchors]] + share, place)
 
 
 def _batch(examples: Examples, rows: Array, offsets: Array, is_disturbed: Array) -> Batch:

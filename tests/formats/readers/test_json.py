@@ -70,7 +70,7 @@ def test_fastsegs_own_output_is_plain_text_again(tmp_path):
         ('{"text": 5}', "must be a string"),
         ("[1]", "not a JSON object"),
         ('{"text": "a",}', "column"),
-        ("[" * 5000, "nested"),
+        pytest.param("[" * 500_000, "nested", id="deep"),
         ('{"sections": [{"text": "a"}]}', "'label' and 'text'"),
         ('{"sentences": "a"}', "list of strings"),
         ('{"sentences": ["a"], "labels": []}', "1 items but 'labels' 0"),
