@@ -20,6 +20,18 @@ TRAINING = ("structured-train", "rct20k-train", "coda19-train", *["biorc800-trai
 SETS = ("nlm2021-test", "biorc800-dev")
 
 
+def resolved(abstract: data.Labelled) -> data.Labelled:
+    """The peers learn one label a sentence, so a closing "result or conclusion" is the latter."""
+    last_fifth = 0.8 * len(abstract.labels) - 1
+    labels = [
+        "CONCLUSIONS"
+        if i > last_fifth and label == "RESULTS" and "CONCLUSIONS" in accepted
+        else label
+        for i, (label, accepted) in enumerate(zip(abstract.labels, abstract.accepted, strict=True))
+    ]
+    return abstract._replace(labels=labels)
+
+
 def peer_scores(peer: Crf | FastText, abstracts: list[data.Labelled]) -> list[float]:
     """The peers are given the boilerplate rule too: what it sets aside they need not label."""
     rule = fastseg.load("group")
@@ -56,7 +68,7 @@ def draw(points: dict[str, tuple[float, float]]) -> None:
     for name, (speed, right) in points.items():
         is_ours = name.startswith("fastseg")
         axes.scatter(speed, right, s=60, color="#0072b2" if is_ours else "#777777")
-        below = name == "fastText"
+        below = name in ("fastText, lean", "fastseg boundary")
         axes.annotate(
             name, (speed, right), (0, -16 if below else 8), textcoords="offset points", ha="center"
         )
@@ -73,11 +85,12 @@ def draw(points: dict[str, tuple[float, float]]) -> None:
 
 def main() -> None:
     print_machine()
-    training = [a for name in TRAINING for a in data.labelled(data.corpus(name))]
+    training = [resolved(a) for name in TRAINING for a in data.labelled(data.corpus(name))]
     models = {f"fastseg {name}": fastseg.load(name) for name in ("context", "boundary", "group")}
     with tempfile.TemporaryDirectory() as folder:
         peers = {
-            "fastText": FastText(training, Path(folder)),
+            "fastText": FastText(training, Path(folder), reach=1000),
+            "fastText, lean": FastText(training, Path(folder), reach=8),
             "CRFsuite": Crf.train(training, Path(folder, "crf")),
         }
         # Ours start from raw text; the peers are handed sentences.
@@ -103,7 +116,7 @@ def main() -> None:
         ]
         for name in scores
     ]
-    header = ["system", *SETS, "abstracts a second", "times the faster peer"]
+    header = ["system", *SETS, "abstracts a second", "times the fastest peer"]
     print_table("Percent of sentences / whole abstracts right (strict in brackets)", header, rows)
     draw({name: (len(texts) / seconds[name], 100 * scores[name][0][0]) for name in scores})
 

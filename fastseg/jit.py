@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.codegen import get_host_cpu_features
 from numba.core.runtime import rtsys
 from numba.core.types.misc import unliteral
 
@@ -62,6 +63,12 @@ def _for_any_constant(compiled: Any) -> Any:
     template = compiled.get_call_template
     compiled.get_call_template = lambda types, named: template(tuple(map(unliteral, types)), named)
     return compiled
+
+
+def has_avx512() -> bool:
+    """Whether the CPU that numba compiles for has 32 registers of 64 bytes."""
+    features = numba.config.CPU_FEATURES
+    return "+avx512f" in (get_host_cpu_features() if features is None else features)
 
 
 class _KernelCache(FunctionCache):

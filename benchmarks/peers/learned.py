@@ -47,9 +47,11 @@ class Crf:
 
 
 class FastText:
-    def __init__(self, abstracts: list[Labelled], folder: Path) -> None:
+    def __init__(self, abstracts: list[Labelled], folder: Path, *, reach: int) -> None:
+        """`reach` is how many words of each neighbouring sentence it sees."""
         import fasttext
 
+        self._reach = reach
         lines = (
             f"__label__{label} {line}\n"
             for abstract in abstracts
@@ -65,16 +67,15 @@ class FastText:
         labels = (best.removeprefix("__label__") for (best,) in found)
         return [list(itertools.islice(labels, len(own))) for own in abstracts]
 
-    @staticmethod
-    def _lines(sentences: list[str]) -> list[str]:
+    def _lines(self, sentences: list[str]) -> list[str]:
         words = [[], *map(_words, sentences), []]
         return [
             " ".join(
                 [
                     *_places(i, len(sentences)),
                     *words[i + 1],
-                    " <".join(["", *words[i][:8]]),
-                    " >".join(["", *words[i + 2][:8]]),
+                    " <".join(["", *words[i][: self._reach]]),
+                    " >".join(["", *words[i + 2][: self._reach]]),
                 ]
             )
             for i in range(len(sentences))

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from fastseg import simd
 from fastseg.arrays import Array
-from fastseg.jit import inline, subkernel
+from fastseg.jit import inline
 from fastseg.text.characters import COPYRIGHT_SIGN, LOWER, WORD
 from fastseg.text.keys import key_table, keys_of, look_up
 from fastseg.text.tokens import REGISTRY_NUMBER, Tokens
@@ -47,6 +48,9 @@ def _prefix_table(phrases: dict[int, str]) -> Array:
 
 
 _START_TABLE, _ANYWHERE_TABLE = _prefix_table(_AT_THE_START), _prefix_table(_ANYWHERE)
+_FILTER_SIZE = 1 << 13
+_FIRST_WORDS = np.zeros(_FILTER_SIZE, np.uint8)  # 1 where a key of _ANYWHERE_TABLE could fall
+_FIRST_WORDS[_ANYWHERE_TABLE[:, 0] & _FILTER_SIZE - 1] = 1
 
 
 @inline
@@ -62,18 +66,23 @@ def _cues(table: Array, keys: Array, position: int, end: int) -> int:
     return cues
 
 
-@subkernel
+@inline
 def is_boilerplate(tokens: Tokens, start: int, end: int) -> bool:
     """Whether the sentence of tokens `start` to `end` is a notice or a trial's registration."""
     keys, forms = tokens.keys, tokens.forms
     cues = _cues(_START_TABLE, keys, start, end)
     if start < end and not forms[start] & WORD:  # past a bracket
         cues |= _cues(_START_TABLE, keys, start + 1, end)
+    is_suspect = cues
+    for position in range(start, end):  # no branch, and nearly every sentence ends here
+        is_suspect |= simd.element(_FIRST_WORDS, simd.element(keys, position) & _FILTER_SIZE - 1)
+        is_suspect |= simd.element(forms, position) & REGISTRY_NUMBER
+    if not is_suspect:
+        return False
     plain_words = 0
     for position in range(start, end):
         cues |= _cues(_ANYWHERE_TABLE, keys, position, end)
-        form = forms[np.uint64(position)]
-        plain_words += form & WORD == LOWER
-        cues |= _TRIAL_NUMBER * (form & REGISTRY_NUMBER != 0)
+        plain_words += forms[position] & WORD == LOWER
+        cues |= _TRIAL_NUMBER * (forms[position] & REGISTRY_NUMBER != 0)
     most = _MOST_WORDS_IN_A_STATEMENT if cues & _REGISTERED else _MOST_WORDS_ALONE
     return cues & _NOTICE != 0 or (cues & _TRIAL_NUMBER != 0 and plain_words <= most)

@@ -32,7 +32,7 @@ class Sentences(NamedTuple):
 
     starts: Array
     ends: Array
-    keys: Array  # int32: the low half of each token's key
+    keys: Array  # only the low 32 bits count, and training keeps no more
     forms: Array
 
 

@@ -47,8 +47,8 @@ class ContextScorer:
 
     def label(self, analysis: Analysis) -> Labelling:
         offsets, _, limits, token_offsets = analysis.passages
-        keys = analysis.tokens.keys[: token_offsets[-1]].astype(np.int32)
-        sentences = Sentences(token_offsets[:-1], token_offsets[1:], keys, analysis.tokens.forms)
+        keys, forms, _ = analysis.tokens
+        sentences = Sentences(token_offsets[:-1], token_offsets[1:], keys, forms)
         paths = decode(self.lattice(sentences, offsets, limits))
         return Labelling(paths.labels, paths.posteriors)
 
