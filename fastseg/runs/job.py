@@ -75,7 +75,8 @@ def _pieces(
         return writer.encode(chunk, job.layout), counts.tolist()
 
     identity = identify(path)
-    batches = read_batches(path, replace(job.read_options, threads=job.threads), on_progress)
+    options = replace(job.read_options, threads=max(job.threads // 2, 1))  # reading is half of it
+    batches = read_batches(path, options, on_progress)
     for piece, counts in map_in_order(work, batches, job.threads):
         outcome.statuses += Counter(dict(zip(STATUSES, counts, strict=True)))
         yield piece
