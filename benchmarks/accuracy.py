@@ -17,6 +17,11 @@ from benchmarks.peers.learned import Crf, FastText
 from fastseg.inputs import single
 
 TRAINING = ("structured-train", "rct20k-train", "coda19-train", *["biorc800-train"] * 3)
+_LABEL_PLACES = {
+    "CRFsuite": ((-8, -3), "right"),
+    "fastText, lean": ((8, -3), "left"),
+    "fastseg boundary": ((8, -3), "left"),
+}
 SETS = ("nlm2021-test", "biorc800-dev")
 
 
@@ -68,10 +73,8 @@ def draw(points: dict[str, tuple[float, float]]) -> None:
     for name, (speed, right) in points.items():
         is_ours = name.startswith("fastseg")
         axes.scatter(speed, right, s=60, color="#0072b2" if is_ours else "#777777")
-        below = name in ("fastText, lean", "fastseg boundary")
-        axes.annotate(
-            name, (speed, right), (0, -16 if below else 8), textcoords="offset points", ha="center"
-        )
+        shift, side = _LABEL_PLACES.get(name, ((0, 8), "center"))
+        axes.annotate(name, (speed, right), shift, textcoords="offset points", ha=side)
     axes.set(
         xscale="log",
         xlim=(1e3, 2e5),
@@ -94,7 +97,7 @@ def main() -> None:
             "CRFsuite": Crf.train(training, Path(folder, "crf")),
         }
         # Ours start from raw text; the peers are handed sentences.
-        texts = data.texts(data.corpus("unlabelled"))[:8000]
+        texts = data.texts(data.corpus("unlabelled"))
         split = [[text[a:b] for a, b in fastseg.split_sentences(text)] for text in texts]
         calls = {name: partial(model.segment_many, texts) for name, model in models.items()}
         seconds = fastest(

@@ -64,7 +64,7 @@ def models(folder: Path) -> None:
             *FASTSEG, "segment", *paths[2:], "-m", name, "-o", f"{folder}/out/", "--overwrite"
         )
         rows.append([name, *(f"{c.seconds:.2f} ({c.megabytes:.0f})" for c in (*costs, to_folder))])
-    header = ["model", "1", "1,000", "10,000", "100,000", "the last two to a folder, all cores"]
+    header = ["model", "1", "1,000", "10,000", "100,000", "the last two, to a folder"]
     print_table("The command, JSON Lines to JSON Lines, one job: seconds (peak MB)", header, rows)
 
 
