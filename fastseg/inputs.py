@@ -54,6 +54,8 @@ def in_batches(texts: Any, size: int = BATCH_SIZE) -> Iterator[RecordBatch]:
 def _from_arrow(column: Any, size: int) -> Iterator[RecordBatch]:
     import pyarrow as pa
 
+    if hasattr(column, "to_arrow") and str(getattr(column, "dtype", "")) != "String":
+        column = column.to_arrow()  # Polars 1 streams its categories under the wrong type
     chunked = pa.chunked_array(
         column if hasattr(column, "__arrow_c_stream__") else [pa.array(column)]
     )
